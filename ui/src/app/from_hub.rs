@@ -1,0 +1,51 @@
+//! Following the hub.
+
+use iced::{Task, window};
+use tandem_protocol::Update;
+
+use super::{App, Message};
+use crate::hub::{Event, Hub};
+
+impl App {
+    pub(super) fn on_hub(&mut self, event: Event) -> Task<Message> {
+        match event {
+            Event::Connected(client) => {
+                self.hub = Hub::Connected(client);
+                let watch = self.thread.iter().map(|thread| self.run(thread.watch()));
+                Task::batch(watch.chain(self.unconfirmed.iter().map(|outgoing| outgoing.deliver(&self.hub))))
+            }
+            Event::Updates(updates) => self.on_updates(updates),
+            Event::Lost(problem) => {
+                (self.hub, self.snapshot.voice, self.refusal) = (Hub::Lost(problem), None, None);
+                Task::none()
+            }
+        }
+    }
+
+    fn on_updates(&mut self, updates: Vec<Update>) -> Task<Message> {
+        let (mut tasks, mut changes) = (Vec::new(), Vec::new());
+        for update in updates {
+            match update {
+                Update::Snapshot(snapshot) => (self.snapshot, self.ready) = (*snapshot, true),
+                Update::Changed(change) => self.snapshot.apply(change),
+                Update::Thread(agent, change) if self.selected() == Some(&agent) => changes.push(change),
+                Update::Thread(..) | Update::Event(_) => {}
+                Update::Raise => {
+                    tasks.push(
+                        window::latest().and_then(|id| window::minimize(id, false).chain(window::gain_focus(id))),
+                    );
+                }
+                Update::Quitting => return iced::exit(),
+            }
+        }
+        if let Some(thread) = self.thread.as_mut().filter(|_| !changes.is_empty()) {
+            tasks.push(thread.apply(changes).map(Message::Thread));
+        }
+        // A command's refusal can arrive before the same problem is listed.
+        if let Some(problem) = self.refusal.take() {
+            self.report(problem);
+        }
+        tasks.push(self.keep_selection());
+        Task::batch(tasks)
+    }
+}

@@ -1,0 +1,89 @@
+//! Which agent is shown.
+
+use std::fs;
+
+use iced::Task;
+use tandem_protocol::{Agent, AgentId, AgentState, Snapshot};
+
+use super::{App, Message};
+use crate::thread::Thread;
+use crate::{composer, sidebar};
+
+/// In the data folder: the id of the agent that was shown last.
+const LAST_SHOWN: &str = "last-shown";
+
+impl App {
+    pub(super) fn selected(&self) -> Option<&AgentId> {
+        self.thread.as_ref().map(Thread::agent)
+    }
+
+    pub(super) fn agent(&self) -> Option<&Agent> {
+        self.snapshot.agent(self.selected()?)
+    }
+
+    pub(super) fn select(&mut self, agent: AgentId) -> Task<Message> {
+        let focus = if self.sheet.is_none() { composer::focus() } else { Task::none() };
+        if self.selected() == Some(&agent) {
+            return focus;
+        }
+        // If this fails, the next window opens on another agent: not worth a complaint.
+        let _ = fs::write(self.home.root().join(LAST_SHOWN), agent.as_str());
+        let watch = self.thread.insert(Thread::new(agent)).watch();
+        self.refusal = None;
+        Task::batch([focus, self.run(watch)])
+    }
+
+    pub(super) fn select_neighbour(&mut self, step: isize) -> Task<Message> {
+        let listed: Vec<_> = sidebar::agents(&self.snapshot).map(|agent| &agent.profile.id).collect();
+        let Some(at) = listed.iter().position(|id| Some(*id) == self.selected()) else { return Task::none() };
+        self.select(listed[(at as isize + step).rem_euclid(listed.len() as isize) as usize].clone())
+    }
+
+    /// Sees to it that some agent is selected whenever there is one.
+    pub(super) fn keep_selection(&mut self) -> Task<Message> {
+        if let Some(agent) = self.awaited.take_if(|agent| self.snapshot.agent(agent).is_some()) {
+            return self.select(agent);
+        }
+        if self.agent().is_some() {
+            return Task::none();
+        }
+        self.thread = None;
+        let last_shown = fs::read_to_string(self.home.root().join(LAST_SHOWN)).unwrap_or_default();
+        most_pressing(&self.snapshot, &last_shown).map_or_else(Task::none, |agent| self.select(agent))
+    }
+}
+
+fn most_pressing(snapshot: &Snapshot, last_shown: &str) -> Option<AgentId> {
+    let rank = |agent: &&Agent| {
+        (
+            agent.state != AgentState::NeedsYou,
+            agent.state != AgentState::Working,
+            agent.profile.id.as_str() != last_shown,
+        )
+    };
+    snapshot.agents.iter().min_by_key(rank).map(|agent| agent.profile.id.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use tandem_protocol::{Permissions, Profile, Provider};
+
+    use super::*;
+
+    fn agent(state: AgentState) -> Agent {
+        let (id, name, folder) = (AgentId::random(), "Claude".into(), "/project".into());
+        let (provider, permissions) = (Provider::Claude, Permissions::Ask);
+        Agent { profile: Profile { id, name, provider, folder, model: None, effort: None, permissions }, state }
+    }
+
+    #[test]
+    fn the_window_opens_on_who_needs_you_then_who_works_then_who_was_shown_last() {
+        let states = [AgentState::Idle, AgentState::Idle, AgentState::Working, AgentState::NeedsYou];
+        let mut snapshot = Snapshot { agents: states.map(agent).into(), ..Snapshot::default() };
+        let last_shown = snapshot.agents[1].profile.id.to_string();
+        while !snapshot.agents.is_empty() {
+            let chosen = most_pressing(&snapshot, &last_shown);
+            assert_eq!(chosen, snapshot.agents.pop().map(|agent| agent.profile.id));
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Every keyboard shortcut, in one table that both matches keys and names them in tooltips.
+
+use iced::keyboard::key::{Named, Physical};
+use iced::keyboard::{Key, Modifiers};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortcut {
+    AddFolder,
+    NewAgent,
+    NextAgent,
+    PreviousAgent,
+    Rename,
+    Settings,
+    Voice,
+    Allow,
+    Always,
+    Deny,
+    CopyAnswer,
+    PageUp,
+    PageDown,
+    NextControl,
+    PreviousControl,
+    Escape,
+    CloseWindow,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stroke {
+    Letter(char),
+    Named(Named),
+}
+
+const PLAIN: Modifiers = Modifiers::empty();
+const COMMAND: Modifiers = Modifiers::COMMAND;
+const COMMAND_SHIFT: Modifiers = COMMAND.union(Modifiers::SHIFT);
+
+const TABLE: [(Shortcut, Modifiers, Stroke); 17] = [
+    (Shortcut::AddFolder, COMMAND, Stroke::Letter('o')),
+    (Shortcut::NewAgent, COMMAND, Stroke::Letter('n')),
+    (Shortcut::NextAgent, Modifiers::ALT, Stroke::Named(Named::ArrowDown)),
+    (Shortcut::PreviousAgent, Modifiers::ALT, Stroke::Named(Named::ArrowUp)),
+    (Shortcut::Rename, PLAIN, Stroke::Named(Named::F2)),
+    (Shortcut::Settings, COMMAND, Stroke::Letter(',')),
+    (Shortcut::Voice, COMMAND, Stroke::Letter('t')),
+    (Shortcut::Allow, COMMAND, Stroke::Letter('y')),
+    (Shortcut::Always, COMMAND_SHIFT, Stroke::Letter('y')),
+    (Shortcut::Deny, COMMAND, Stroke::Letter('d')),
+    (Shortcut::CopyAnswer, COMMAND_SHIFT, Stroke::Letter('c')),
+    (Shortcut::PageUp, PLAIN, Stroke::Named(Named::PageUp)),
+    (Shortcut::PageDown, PLAIN, Stroke::Named(Named::PageDown)),
+    (Shortcut::NextControl, PLAIN, Stroke::Named(Named::Tab)),
+    (Shortcut::PreviousControl, Modifiers::SHIFT, Stroke::Named(Named::Tab)),
+    (Shortcut::Escape, PLAIN, Stroke::Named(Named::Escape)),
+    (Shortcut::CloseWindow, COMMAND, Stroke::Letter('w')),
+];
+
+impl Shortcut {
+    pub fn pressed(key: &Key, physical: Physical, modifiers: Modifiers) -> Option<Self> {
+        let stroke = match key {
+            Key::Named(named) => Stroke::Named(*named),
+            _ => Stroke::Letter(key.to_latin(physical)?.to_ascii_lowercase()),
+        };
+        TABLE.into_iter().find(|row| (row.1, row.2) == (modifiers, stroke)).map(|row| row.0)
+    }
+
+    /// Only moving about repeats: a held key must not allow the next request too.
+    pub fn repeats(self) -> bool {
+        use Shortcut::*;
+        matches!(self, NextAgent | PreviousAgent | PageUp | PageDown | NextControl | PreviousControl)
+    }
+
+    pub fn label(self) -> String {
+        let (_, modifiers, stroke) = TABLE.into_iter().find(|row| row.0 == self).expect("the table has every shortcut");
+        let key = match stroke {
+            Stroke::Letter(letter) => letter.to_ascii_uppercase().to_string(),
+            Stroke::Named(Named::ArrowDown) => "↓".into(),
+            Stroke::Named(Named::ArrowUp) => "↑".into(),
+            Stroke::Named(Named::Escape) => "Esc".into(),
+            Stroke::Named(named) => format!("{named:?}"),
+        };
+        chord(modifiers, &key)
+    }
+}
+
+/// A key with its modifiers, as this platform writes them.
+pub fn chord(modifiers: Modifiers, key: &str) -> String {
+    let names = [(COMMAND, "⌘", "Ctrl+"), (Modifiers::ALT, "⌥", "Alt+"), (Modifiers::SHIFT, "⇧", "Shift+")];
+    let held = names.into_iter().filter(|(modifier, ..)| modifiers.contains(*modifier));
+    held.map(|(_, mac, other)| if cfg!(target_os = "macos") { mac } else { other }).chain([key]).collect()
+}

@@ -1,0 +1,141 @@
+//! How each kind of item looks.
+
+use iced::widget::{Column, Row, Text, column, container, row};
+use iced::{Center, Element, Fill, Right, padding};
+use lucide_icons::Icon;
+use tandem_protocol::{Body, Delivery, Item, ItemId, ToolCall, ToolKind, ToolState, UserMessage};
+
+use super::{Display, Message};
+use crate::look::{Tone, font, size, space, style};
+use crate::widget::{Button, bytes, caption, code, copy, divider, elide, glyph, icon, inline, label, one_line};
+
+const BUBBLE_WIDTH: f32 = 560.0;
+const SUMMARY_CHARS: usize = 68;
+
+pub fn is_visible(item: &Item) -> bool {
+    match &item.body {
+        Body::Permission(_) => false,
+        Body::Assistant { text } | Body::Thinking { text } => !text.trim_start().is_empty(),
+        Body::User(_) | Body::Tool(_) | Body::Error(_) | Body::Note { .. } => true,
+    }
+}
+
+pub fn is_queued(item: &Item) -> bool {
+    matches!(item.body, Body::User(UserMessage { state: Delivery::Queued, .. }))
+}
+
+/// A step on the way to an answer, which is folded to a line.
+pub fn is_step(item: &Item) -> bool {
+    matches!(item.body, Body::Tool(_) | Body::Thinking { .. })
+}
+
+/// The length of the text that shows without unfolding.
+pub fn unfolded_len(item: &Item) -> usize {
+    match &item.body {
+        Body::User(UserMessage { text, .. }) | Body::Assistant { text } | Body::Note { text } => text.len(),
+        Body::Thinking { .. } | Body::Tool(_) | Body::Permission(_) | Body::Error(_) => 0,
+    }
+}
+
+pub fn bubble<'a>(id: &ItemId, message: &'a UserMessage, display: &Display) -> Element<'a, Message> {
+    let delivery = match message.state {
+        Delivery::Queued => Some((Icon::Clock, "Queued", Tone::Faint)),
+        Delivery::HandedOver => Some((Icon::Check, "Sent", Tone::Faint)),
+        Delivery::Read => Some((Icon::CheckCheck, "Read", Tone::Faint)),
+        Delivery::Answered => None,
+        Delivery::Failed => Some((Icon::CircleAlert, "Not delivered", Tone::Danger)),
+        Delivery::Withdrawn => Some((Icon::Ban, "Stopped before it was read", Tone::Faint)),
+    };
+    let spoken = message.spoken.then_some((Icon::Mic, "Spoken", Tone::Faint));
+    let steered = message.steered.then_some((Icon::CornerDownRight, "Steered", Tone::Faint));
+    let again = matches!(message.state, Delivery::Failed | Delivery::Withdrawn).then(|| {
+        let words = caption("Send again", Tone::Accent).font(font::MEDIUM);
+        Button::new(container(words).padding([space::HAIR, space::XS])).on_press(Message::SendAgain(id.clone()))
+    });
+    let marks = row([spoken, steered, delivery].into_iter().flatten().map(mark)).push(again);
+    let words = column![body(display.portion(&message.text), Tone::Text), more(id, &message.text, display)];
+    on_the_right(container(words.spacing(space::S)).style(style::bubble), marks)
+}
+
+/// The words heard so far, before they become a message.
+pub fn provisional(words: &str) -> Element<'_, Message> {
+    let marks = row![mark((Icon::AudioLines, "Hearing you", Tone::Accent))];
+    on_the_right(container(body(words, Tone::Muted)).style(style::tinted(Tone::Accent)), marks)
+}
+
+fn on_the_right<'a>(bubble: container::Container<'a, Message>, marks: Row<'a, Message>) -> Element<'a, Message> {
+    let bubble = bubble.padding([space::S, space::M]).max_width(BUBBLE_WIDTH);
+    column![bubble, inline(marks)].spacing(space::XS).width(Fill).align_x(Right).into()
+}
+
+fn mark<'a>((sign, words, tone): (Icon, &'static str, Tone)) -> Element<'a, Message> {
+    row![icon(sign, tone).size(size::SMALL), caption(words, tone)].spacing(space::XS).align_y(Center).into()
+}
+
+fn body(words: &str, tone: Tone) -> Text<'_> {
+    label(words, tone).size(size::BODY).line_height(size::leading(size::BODY))
+}
+
+pub fn answer<'a>(id: &ItemId, text: &'a str, display: &'a Display, ends_turn: bool) -> Element<'a, Message> {
+    let copy = ends_turn.then(|| copy(text, "Copy the answer"));
+    column![display.document.view(Tone::Text).map(Message::Open), more(id, text, display), copy]
+        .spacing(space::XS)
+        .into()
+}
+
+pub fn note(text: &str) -> Element<'_, Message> {
+    let words = container(caption(text, Tone::Faint).center()).max_width(BUBBLE_WIDTH);
+    inline(row![divider(), words, divider()]).spacing(space::M).padding([space::XS, 0.0]).into()
+}
+
+pub fn thinking<'a>(id: &ItemId, text: &'a str, display: &'a Display) -> Element<'a, Message> {
+    let gist = elide(text, SUMMARY_CHARS).replace("**", "");
+    let line = row![glyph(Icon::Brain), label("Thinking", Tone::Muted), one_line(label(gist, Tone::Faint))];
+    fold(id, display, line, || column![display.document.view(Tone::Muted).map(Message::Open), more(id, text, display)])
+}
+
+pub fn tool<'a>(id: &ItemId, call: &'a ToolCall, display: &Display) -> Element<'a, Message> {
+    let sign = match call.kind {
+        ToolKind::Command => Icon::Terminal,
+        ToolKind::Edit => Icon::FilePen,
+        ToolKind::Read => Icon::FileText,
+        ToolKind::Search => Icon::Search,
+        ToolKind::Other => Icon::Wrench,
+    };
+    let state = match call.state {
+        ToolState::Running => Some(caption("Running", Tone::Accent)),
+        ToolState::Done => None,
+        ToolState::Failed => Some(caption("Failed", Tone::Danger)),
+        ToolState::Stopped => Some(caption("Stopped", Tone::Faint)),
+    };
+    let subject = one_line(code(elide(&call.subject, SUMMARY_CHARS), Tone::Faint).size(size::SMALL));
+    let line = row![glyph(sign), label(elide(&call.name, 32), Tone::Muted), subject, state];
+    fold(id, display, line, || {
+        let parts = [(&call.subject, Tone::Text, "Copy"), (&call.output, Tone::Muted, "Copy the output")];
+        let parts = parts.into_iter().filter(|(text, ..)| !text.is_empty()).map(|(text, tone, what)| {
+            let words = column![code(display.portion(text).trim_end(), tone), more(id, text, display)];
+            row![words.spacing(space::S).width(Fill).padding([space::HAIR, 0.0]), copy(text, what)].into()
+        });
+        let parts = column(parts).spacing(space::XS).width(Fill);
+        column![container(parts).padding(padding::all(space::S).left(space::M)).style(style::well)]
+    })
+}
+
+fn fold<'a>(
+    id: &ItemId,
+    display: &Display,
+    line: Row<'a, Message>,
+    inside: impl FnOnce() -> Column<'a, Message>,
+) -> Element<'a, Message> {
+    let chevron = glyph(if display.unfolded { Icon::ChevronDown } else { Icon::ChevronRight });
+    let line = inline(line.push(chevron)).height(size::CONTROL).padding([0.0, space::XS]);
+    let inside = display.unfolded.then(|| inside().padding(padding::vertical(space::XS).left(space::XL + space::HAIR)));
+    column![Button::new(line).on_press(Message::Toggle(id.clone())), inside].into()
+}
+
+/// Offers the next portion of a text that is too long to lay out at once.
+pub fn more<'a>(id: &ItemId, text: &str, display: &Display) -> Option<Button<'a, Message>> {
+    let left = (text.len() - display.portion(text).len()) as u64;
+    let words = || format!("Show more ({} left)", bytes(left));
+    (left > 0).then(|| Button::text(words()).on_press(Message::ShowMore(id.clone())))
+}

@@ -1,0 +1,220 @@
+//! One agent's thread: a self-contained part that takes the hub's changes and draws the newest items.
+
+mod item;
+mod permission;
+mod position;
+mod view;
+
+use std::collections::HashMap;
+
+use iced::Task;
+use iced::widget::scrollable::Viewport;
+use tandem_protocol::{
+    AgentCommand, AgentId, Body, Command, Decision, Item, ItemId, Outcome, Page, PermissionRequest, Problem, Reply,
+    ThreadChange,
+};
+
+use crate::hub::Hub;
+use crate::markdown::{Document, Link};
+use position::Position;
+
+/// Every update lays out all that is shown. So a long text shows a portion at a time, and so does a long thread.
+const PORTION_BYTES: usize = 24_000;
+const STRETCH_BYTES: usize = 40_000;
+/// What an item costs to lay out apart from its text, counted as bytes of text.
+const ITEM_BYTES: usize = 600;
+const EARLIER_ITEMS: usize = 100;
+
+#[derive(Clone, Debug)]
+pub enum Message {
+    Scrolled(Viewport),
+    ScrollPages(f32),
+    ToLatest,
+    ShowEarlier,
+    Earlier(ItemId, Box<Outcome<Reply>>),
+    ShowMore(ItemId),
+    Toggle(ItemId),
+    Open(Link),
+    Answer(ItemId, Decision),
+    SendAgain(ItemId),
+    Failed(Problem),
+}
+
+pub enum Action {
+    Run(Task<Message>),
+    Send(String),
+    Report(Problem),
+}
+
+pub struct Thread {
+    agent: AgentId,
+    page: Page,
+    /// The hub has sent the first page.
+    loaded: bool,
+    /// The index of the oldest item that is laid out.
+    first_shown: usize,
+    displays: HashMap<ItemId, Display>,
+    position: Position,
+}
+
+/// How one item is being shown.
+#[derive(Default)]
+struct Display {
+    document: Document,
+    unfolded: bool,
+    extra_portions: usize,
+}
+
+impl Display {
+    fn portion<'a>(&self, text: &'a str) -> &'a str {
+        &text[..text.floor_char_boundary(PORTION_BYTES * (1 + self.extra_portions))]
+    }
+
+    fn catch_up(&mut self, item: &Item) {
+        if let Body::Assistant { text } | Body::Thinking { text } = &item.body {
+            let unparsed = &self.portion(text)[self.document.source_len()..];
+            if !unparsed.is_empty() {
+                self.document.push(unparsed);
+            }
+        }
+    }
+}
+
+impl Thread {
+    pub fn new(agent: AgentId) -> Self {
+        let (page, displays, position) = Default::default();
+        Self { agent, page, loaded: false, first_shown: 0, displays, position }
+    }
+
+    pub fn agent(&self) -> &AgentId {
+        &self.agent
+    }
+
+    pub fn watch(&self) -> Command {
+        Command::Agent(AgentCommand::Watch { agent: self.agent.to_string() })
+    }
+
+    pub fn apply(&mut self, changes: impl IntoIterator<Item = ThreadChange>) -> Task<Message> {
+        for change in changes {
+            self.take_in(change);
+        }
+        // Dropping old items makes the toolkit shape the others afresh, so it is done seldom, and never under a reader.
+        let newest = self.stretch_before(self.page.items.len());
+        if self.position.is_pinned() && self.first_shown < self.stretch_before(newest) {
+            self.first_shown = newest;
+        }
+        self.prepare();
+        self.position.hold()
+    }
+
+    fn take_in(&mut self, change: ThreadChange) {
+        let reset = matches!(change, ThreadChange::Reset(_));
+        match &change {
+            ThreadChange::Reset(_) => self.displays.values_mut().for_each(|shown| shown.document = Document::default()),
+            ThreadChange::Replace(item) | ThreadChange::Push(item) => {
+                self.displays.entry(item.id.clone()).or_default().document = Document::default();
+            }
+            ThreadChange::Remove(id) => {
+                self.first_shown -= usize::from(self.page.position(id).is_some_and(|at| at < self.first_shown));
+                self.displays.remove(id);
+            }
+            ThreadChange::Append(..) => {}
+        }
+        self.page.apply(change);
+        if reset {
+            (self.loaded, self.first_shown) = (true, self.stretch_before(self.page.items.len()));
+        }
+    }
+
+    pub fn update(&mut self, message: Message, hub: &Hub) -> Action {
+        let agent = self.agent.to_string();
+        let mut task = Task::none();
+        match message {
+            Message::Scrolled(viewport) => return Action::Run(self.position.moved(viewport)),
+            Message::ScrollPages(pages) => task = self.position.scroll_pages(pages),
+            Message::ToLatest => task = self.position.pin(),
+            Message::ShowEarlier if self.first_shown > 0 => self.show_earlier(),
+            Message::ShowEarlier => {
+                if let Some(oldest) = self.page.items.first().map(|item| item.id.clone()) {
+                    let read = AgentCommand::Read { agent, last: Some(EARLIER_ITEMS), before: Some(oldest.clone()) };
+                    task =
+                        hub.call(Command::Agent(read)).map(move |page| Message::Earlier(oldest.clone(), page.into()));
+                }
+            }
+            Message::Earlier(before, outcome) => match *outcome {
+                // After a reset or a second click, the page no longer joins on.
+                Ok(Reply::Page(earlier)) if self.page.position(&before) == Some(0) => {
+                    (self.first_shown, self.page.has_earlier) = (earlier.items.len(), earlier.has_earlier);
+                    self.page.items.splice(..0, earlier.items);
+                    self.show_earlier();
+                }
+                Ok(_) => {}
+                Err(problem) => return Action::Report(problem),
+            },
+            Message::ShowMore(id) => {
+                self.displays.entry(id).or_default().extra_portions += 1;
+                task = self.position.release();
+            }
+            Message::Toggle(id) => {
+                self.displays.entry(id).or_default().unfolded ^= true;
+                task = self.position.release();
+            }
+            Message::Open(link) => return link.open().map_or_else(Action::Report, |()| Action::Run(task)),
+            Message::Answer(request, decision) => {
+                let answer = hub.call(Command::Agent(AgentCommand::Answer { agent, decision, request: Some(request) }));
+                task = answer.map(Result::err).and_then(|problem| Task::done(Message::Failed(problem)));
+            }
+            Message::SendAgain(id) => {
+                if let Some(at) = self.page.position(&id) {
+                    return Action::Send(self.page.items[at].text());
+                }
+            }
+            Message::Failed(problem) => return Action::Report(problem),
+        }
+        self.prepare();
+        Action::Run(task)
+    }
+
+    /// What pressing this decision's button on the open request would do.
+    pub fn answer(&self, decision: Decision) -> Option<Message> {
+        let (id, request) = self.requests().next()?;
+        (decision != Decision::Always || request.always.is_some()).then(|| Message::Answer(id.clone(), decision))
+    }
+
+    pub fn last_answer(&self) -> Option<String> {
+        self.page.items.iter().rfind(|item| matches!(item.body, Body::Assistant { .. })).map(Item::text)
+    }
+
+    fn requests(&self) -> impl Iterator<Item = (&ItemId, &PermissionRequest)> {
+        self.page.items.iter().filter_map(|item| match &item.body {
+            Body::Permission(request) => Some((&item.id, request)),
+            _ => None,
+        })
+    }
+
+    fn show_earlier(&mut self) {
+        self.first_shown = self.stretch_before(self.first_shown);
+        self.position.expect_growth_above();
+    }
+
+    /// Where the stretch of items that ends at `end` begins.
+    fn stretch_before(&self, end: usize) -> usize {
+        let mut bytes = 0;
+        let overflows = |item: &Item| {
+            let full = bytes >= STRETCH_BYTES;
+            bytes += ITEM_BYTES + item::unfolded_len(item).min(PORTION_BYTES);
+            full
+        };
+        self.page.items[..end].iter().rposition(overflows).map_or(0, |at| at + 1)
+    }
+
+    /// Parses what is new in the items that are shown.
+    fn prepare(&mut self) {
+        for item in &self.page.items[self.first_shown..] {
+            self.displays.entry(item.id.clone()).or_default().catch_up(item);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

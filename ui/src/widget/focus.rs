@@ -1,0 +1,47 @@
+//! Keeping the focused control in sight.
+
+use iced::advanced::widget::operation::{Focusable, Outcome, Scrollable};
+use iced::advanced::widget::{Id, Operation, operate};
+use iced::widget::operation::{AbsoluteOffset, scroll_by};
+use iced::{Rectangle, Task, Vector};
+
+use crate::look::space;
+
+/// Scrolls the list that holds the focused control, if the control is out of sight.
+pub fn reveal<M: Send + 'static>() -> Task<M> {
+    operate(Search::default()).then(|(list, y)| scroll_by(list, AbsoluteOffset { x: 0.0, y }))
+}
+
+#[derive(Default)]
+struct Search {
+    /// A list announces itself just before its content is traversed.
+    announced: Option<(Id, Rectangle)>,
+    /// The innermost list, and the part of its content that shows.
+    inside: Option<(Id, Rectangle)>,
+    found: Option<(Id, f32)>,
+}
+
+impl Operation<(Id, f32)> for Search {
+    fn traverse(&mut self, operate: &mut dyn FnMut(&mut dyn Operation<(Id, f32)>)) {
+        let outer = self.inside.clone();
+        self.inside = self.announced.take().or_else(|| outer.clone());
+        operate(self);
+        self.inside = outer;
+    }
+
+    fn scrollable(&mut self, id: Option<&Id>, bounds: Rectangle, _: Rectangle, offset: Vector, _: &mut dyn Scrollable) {
+        self.announced = id.map(|id| (id.clone(), bounds + offset));
+    }
+
+    fn focusable(&mut self, _: Option<&Id>, bounds: Rectangle, state: &mut dyn Focusable) {
+        let Some((list, shown)) = self.inside.as_ref().filter(|_| state.is_focused()) else { return };
+        let bounds = bounds.expand(space::S);
+        let above = (bounds.y - shown.y).min(0.0);
+        let below = (bounds.y + bounds.height - shown.y - shown.height).max(0.0);
+        self.found = (above + below != 0.0).then(|| (list.clone(), above + below));
+    }
+
+    fn finish(&self) -> Outcome<(Id, f32)> {
+        self.found.clone().map_or(Outcome::None, Outcome::Some)
+    }
+}

@@ -1,0 +1,128 @@
+//! The small parts that every screen is made of.
+
+mod button;
+pub mod focus;
+mod gate;
+pub mod orb;
+pub mod problem;
+mod pulse;
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::time::Duration;
+
+use iced::widget::text::{IntoFragment, Wrapping};
+use iced::widget::{
+    Container, Row, Scrollable, Text, TextInput, container, row, rule, scrollable, text, text_input, tooltip,
+};
+use iced::{Center, Element, Fill, Pixels};
+use lucide_icons::Icon;
+use tandem_protocol::Provider;
+
+pub use button::{Button, Kind};
+pub use gate::Gate;
+pub use pulse::Pulse;
+
+use crate::look::{Tone, font, size, space, style};
+use crate::shortcut::Shortcut;
+
+const TOOLTIP_DELAY: Duration = Duration::from_millis(450);
+
+pub fn label<'a>(content: impl IntoFragment<'a>, tone: Tone) -> Text<'a> {
+    text(content).line_height(Pixels(18.0)).wrapping(Wrapping::WordOrGlyph).style(style::ink(tone))
+}
+
+pub fn caption<'a>(content: impl IntoFragment<'a>, tone: Tone) -> Text<'a> {
+    label(content, tone).size(size::SMALL).line_height(Pixels(16.0))
+}
+
+pub fn title<'a>(content: impl IntoFragment<'a>) -> Text<'a> {
+    label(content, Tone::Text).size(size::TITLE).line_height(1.5).font(font::BOLD)
+}
+
+pub fn code<'a>(content: impl IntoFragment<'a>, tone: Tone) -> Text<'a> {
+    label(content, tone).font(font::MONO).size(size::CODE).line_height(size::leading(size::CODE))
+}
+
+/// Takes the room that is left in a row, and never a second line.
+pub fn one_line<'a, M: 'a>(line: Text<'a>) -> Container<'a, M> {
+    container(line.wrapping(Wrapping::None)).width(Fill).clip(true)
+}
+
+/// The first line of a text, in at most `limit` characters and an ellipsis.
+pub fn elide(text: &str, limit: usize) -> Cow<'_, str> {
+    let text = text.trim();
+    match text.char_indices().enumerate().find(|&(count, (_, letter))| count == limit || letter == '\n') {
+        Some((_, (end, _))) => format!("{}…", text[..end].trim_end()).into(),
+        None => text.into(),
+    }
+}
+
+pub fn bytes(count: u64) -> String {
+    let decimals = usize::from(count >= 1_000_000_000);
+    format!("{:.decimals$}", bytesize::ByteSize(count).display().si())
+}
+
+pub fn short_path(path: &Path) -> String {
+    match dirs::home_dir().and_then(|home| path.strip_prefix(home).ok()) {
+        Some(inside) => format!("~/{}", inside.display()),
+        None => path.display().to_string(),
+    }
+}
+
+/// An icon in the colour of what holds it.
+pub fn glyph<'a>(icon: Icon) -> Text<'a> {
+    text(char::from(icon)).font(font::ICONS).size(size::BODY).line_height(1.0)
+}
+
+pub fn icon<'a>(icon: Icon, tone: Tone) -> Text<'a> {
+    glyph(icon).style(style::ink(tone))
+}
+
+pub fn provider_icon(provider: Provider) -> Icon {
+    match provider {
+        Provider::Claude => Icon::Asterisk,
+        Provider::Codex => Icon::Braces,
+    }
+}
+
+/// Lays its parts side by side, centred on one line.
+pub fn inline<'a, M: 'a>(parts: Row<'a, M>) -> Row<'a, M> {
+    parts.spacing(space::S).align_y(Center)
+}
+
+/// Centres its content in a column of readable width.
+pub fn measured<'a, M: 'a>(content: impl Into<Element<'a, M>>) -> Container<'a, M> {
+    container(container(content).width(Fill).max_width(size::MEASURE)).center_x(Fill).padding([0.0, space::XL])
+}
+
+pub fn divider<'a, M: 'a>() -> Element<'a, M> {
+    rule::horizontal(1).style(style::line).into()
+}
+
+pub fn scroll<'a, M: 'a>(id: &'static str, content: impl Into<Element<'a, M>>) -> Scrollable<'a, M> {
+    let bar = scrollable::Scrollbar::new().width(6).scroller_width(6).margin(3);
+    scrollable(content).id(id).direction(scrollable::Direction::Vertical(bar)).style(style::scroll)
+}
+
+pub fn field<'a, M: Clone + 'a>(placeholder: &str, value: &str, on_input: fn(String) -> M) -> TextInput<'a, M> {
+    text_input(placeholder, value)
+        .on_input(on_input)
+        .line_height(Pixels(18.0))
+        .padding([space::S - space::HAIR, space::S + space::HAIR])
+        .style(style::field)
+}
+
+pub fn hint<'a, M: 'a>(
+    target: impl Into<Element<'a, M>>,
+    what: impl IntoFragment<'a>,
+    shortcut: Option<Shortcut>,
+) -> Element<'a, M> {
+    let keys = shortcut.map(|shortcut| caption(shortcut.label(), Tone::Faint));
+    let tip = container(inline(row![caption(what, Tone::Text), keys])).padding([space::XS, space::S]).max_width(480);
+    tooltip(target, tip.style(style::tooltip), tooltip::Position::Bottom).gap(space::HAIR).delay(TOOLTIP_DELAY).into()
+}
+
+pub fn copy<'a, M: Clone + 'a>(content: &'a str, what: &'a str) -> Element<'a, M> {
+    hint(Button::icon(Icon::Copy).small().copies(content), what, None)
+}
