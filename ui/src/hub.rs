@@ -8,8 +8,8 @@ use tandem_protocol::client::Client;
 use tandem_protocol::wire::Role;
 use tandem_protocol::{Command, CommandId, FolderCommand, Home, Outcome, Problem, Reply, Update};
 
-/// Updates reach the window at most once a frame, however fast an agent writes.
-const FRAME: Duration = Duration::from_millis(16);
+/// Updates reach the window at most 30 times a second, however fast an agent writes.
+const FRAME: Duration = Duration::from_millis(33);
 const MAX_BATCH: usize = 1024;
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const SLOWEST_RETRY: Duration = Duration::from_secs(8);
