@@ -18,9 +18,7 @@ static DISPLAY_OPENED: AtomicBool = AtomicBool::new(false);
 
 /// Shows the window until it is closed. Call it on the main thread, before any other thread starts.
 pub fn run(home: Home) -> Outcome<()> {
-    if cfg!(target_os = "linux") && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set) {
-        return Err(Problem::new("There is no display to open the window on.", DISPLAY_REMEDY));
-    }
+    check_display()?;
     prefer("WGPU_POWER_PREF", "low");
     if !has_gpu() {
         // wgpu would fall back to a software driver, at four times the memory.
@@ -39,6 +37,14 @@ pub fn run(home: Home) -> Outcome<()> {
         Err(panic) if DISPLAY_OPENED.load(Ordering::Relaxed) => panic::resume_unwind(panic),
         Err(panic) => Err(display_problem(panic.downcast_ref::<String>().map_or("", String::as_str))),
     }
+}
+
+/// Whether the environment names a display. Only opening the window shows whether that display works.
+pub fn check_display() -> Outcome<()> {
+    if cfg!(target_os = "linux") && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set) {
+        return Err(Problem::new("There is no display to open the window on.", DISPLAY_REMEDY));
+    }
+    Ok(())
 }
 
 fn show(home: Home) -> iced::Result {

@@ -16,4 +16,4 @@ mod voice;
 mod welcome;
 mod widget;
 
-pub use launch::run;
+pub use launch::{check_display, run};
