@@ -66,7 +66,9 @@ impl Client {
         let (answer, answered) = oneshot::channel();
         // On a closed connection `answer` is dropped, which the future reports.
         let _ = self.calls.send((Request { id, command }, answer));
-        async { answered.await.unwrap_or_else(|_| Err(Problem::new("The hub stopped before it answered.", remedy::RETRY))) }
+        async {
+            answered.await.unwrap_or_else(|_| Err(Problem::new("The hub stopped before it answered.", remedy::RETRY)))
+        }
     }
 }
 

@@ -6,10 +6,15 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use serde::{Deserialize, Serialize};
 
-use crate::{Decision, ItemId, Permissions, Provider};
+use crate::{Decision, ItemId, Permissions, Problem, Provider};
 
 /// The longest message that the hub accepts.
 pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
+
+pub fn message_too_long() -> Problem {
+    let cause = format!("The message is longer than the limit of {} MiB.", MAX_MESSAGE_BYTES >> 20);
+    Problem::new(cause, "Save it as a file, and tell the agent where.")
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Subcommand)]
 #[serde(rename_all = "kebab-case")]

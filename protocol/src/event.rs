@@ -14,25 +14,76 @@ pub struct Entry {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
 pub enum Event {
-    HubStarted { pid: u32, version: String },
+    HubStarted {
+        pid: u32,
+        version: String,
+    },
     HubStopped,
-    ActorRestarted { actor: String, reason: String },
-    Problem { source: String, problem: Problem },
-    AgentCreated { agent: AgentId, name: String, provider: Provider },
-    Message { agent: AgentId, id: MessageId, text: String, spoken: bool },
-    Delivery { agent: AgentId, id: MessageId, state: Delivery },
-    ToolCall { agent: AgentId, name: String, subject: String },
-    PermissionAsked { agent: AgentId, action: String },
-    PermissionAnswered { agent: AgentId, decision: Decision },
-    TurnCompleted { agent: AgentId },
-    TurnStopped { agent: AgentId },
-    TurnFailed { agent: AgentId, problem: Problem },
-    VoiceOn { agent: AgentId },
+    ActorRestarted {
+        actor: String,
+        reason: String,
+    },
+    Problem {
+        source: String,
+        problem: Problem,
+    },
+    AgentCreated {
+        agent: AgentId,
+        name: String,
+        provider: Provider,
+    },
+    Message {
+        agent: AgentId,
+        id: MessageId,
+        text: String,
+        spoken: bool,
+    },
+    Delivery {
+        agent: AgentId,
+        id: MessageId,
+        state: Delivery,
+    },
+    ToolCall {
+        agent: AgentId,
+        name: String,
+        subject: String,
+    },
+    PermissionAsked {
+        agent: AgentId,
+        action: String,
+    },
+    PermissionAnswered {
+        agent: AgentId,
+        decision: Decision,
+    },
+    TurnCompleted {
+        agent: AgentId,
+    },
+    TurnStopped {
+        agent: AgentId,
+    },
+    TurnFailed {
+        agent: AgentId,
+        problem: Problem,
+    },
+    VoiceOn {
+        agent: AgentId,
+    },
     VoiceOff,
     /// `ms` runs from the end of speech to the transcript.
-    Heard { agent: AgentId, text: String, ms: u64 },
+    Heard {
+        agent: AgentId,
+        text: String,
+        ms: u64,
+    },
     /// A sound that was not taken as a message.
-    Ignored { reason: String },
-    Said { text: String },
-    ModelFetched { name: String },
+    Ignored {
+        reason: String,
+    },
+    Said {
+        text: String,
+    },
+    ModelFetched {
+        name: String,
+    },
 }

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Account, Agent, AgentId, AgentState, Change, Entry, Folder, MessageId, Model, OpenProblem, Page, Problem, Snapshot,
-    ThreadChange,
+    Account, Agent, AgentId, AgentState, Change, Entry, Folder, MessageId, Model, OpenProblem, Outcome, Page, Problem,
+    Snapshot, ThreadChange,
 };
 
 /// The answer to a command that succeeded.
@@ -76,6 +76,18 @@ pub struct Check {
     pub verdict: Verdict,
     pub detail: String,
     pub remedy: Option<String>,
+}
+
+impl Check {
+    /// `severity` is the verdict if the outcome is a problem.
+    pub fn new(name: &str, severity: Verdict, outcome: Outcome<String>) -> Self {
+        match outcome {
+            Ok(detail) => Self { name: name.into(), verdict: Verdict::Ok, detail, remedy: None },
+            Err(Problem { cause, remedy }) => {
+                Self { name: name.into(), verdict: severity, detail: cause, remedy: Some(remedy) }
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -13,13 +13,19 @@ pub struct Item {
 #[serde(tag = "role", rename_all = "kebab-case")]
 pub enum Body {
     User(UserMessage),
-    Assistant { text: String },
-    Thinking { text: String },
+    Assistant {
+        text: String,
+    },
+    Thinking {
+        text: String,
+    },
     Tool(ToolCall),
     /// Leaves the thread once it is answered or withdrawn.
     Permission(PermissionRequest),
     Error(Problem),
-    Note { text: String },
+    Note {
+        text: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,6 @@ use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use jiff::tz::TimeZone;
 use serde_json::Value;
 use tandem_protocol::{Entry, Explain, Outcome, remedy};
 
@@ -40,7 +39,7 @@ impl Ledger {
     fn write(&mut self, entry: &Entry) -> io::Result<Entry> {
         let mut value = serde_json::to_value(entry)?;
         redact_strings(&mut value);
-        let path = self.folder.join(format!("{}.jsonl", entry.at.to_zoned(TimeZone::UTC).date()));
+        let path = self.folder.join(format!("{}.jsonl", entry.at.strftime("%F")));
         let (_, file) = match &mut self.open {
             Some(open) if open.0 == path => open,
             other => other.insert((path.clone(), open_day(&self.folder, &path)?)),

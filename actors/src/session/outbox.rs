@@ -1,0 +1,161 @@
+//! When a message goes to the provider, and what becomes of it. No I/O.
+
+use tandem_protocol::{Delivery, ItemId, MessageId, UserMessage};
+use tandem_providers::TurnEnd;
+use tandem_storage::Letter;
+
+/// A message that has come back unread this often is given up on, so that it cannot crash an agent for ever.
+pub const MAX_RETURNS: u8 = 4;
+
+#[derive(Debug, Default)]
+pub struct Outbox {
+    letters: Vec<Letter>,
+    in_turn: bool,
+    /// Set from a stop until the provider is quiet.
+    stopping: bool,
+    last_turn_failed: bool,
+    moves: Vec<Move>,
+}
+
+/// A letter's new state. One that is now `HandedOver` has to be sent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Move {
+    pub letter: Letter,
+    /// It has left the outbox for good.
+    pub settled: bool,
+}
+
+pub fn wire_id(letter: &Letter) -> ItemId {
+    letter.id.on_wire(letter.returns)
+}
+
+impl Outbox {
+    /// Picks up after a crash, with the letters that the model is not known to have read.
+    pub fn resume(unread: Vec<Letter>) -> Self {
+        let mut outbox = Self { letters: unread, ..Self::default() };
+        let queued = outbox.letters.iter().filter(|letter| letter.message.state == Delivery::Queued);
+        let queued: Vec<Move> = queued.map(|letter| Move { letter: letter.clone(), settled: false }).collect();
+        outbox.return_handed();
+        outbox.moves.extend(queued);
+        outbox
+    }
+
+    /// What has happened since the last call, after handing over all that may go now.
+    pub fn moves(&mut self) -> Vec<Move> {
+        self.stopping &= self.is_busy();
+        if !self.is_busy()
+            && let Some(at) = self.letters.iter().position(|letter| letter.message.state == Delivery::Queued)
+        {
+            self.last_turn_failed = false;
+            self.hand_over(at, false);
+        }
+        if self.in_turn && !self.stopping {
+            while let Some(at) =
+                self.letters.iter().position(|letter| letter.urgent && letter.message.state == Delivery::Queued)
+            {
+                self.hand_over(at, true);
+            }
+        }
+        std::mem::take(&mut self.moves)
+    }
+
+    /// The provider has a turn running, or about to.
+    pub fn is_busy(&self) -> bool {
+        self.in_turn || self.letters.iter().any(|letter| letter.message.state != Delivery::Queued)
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.stopping
+    }
+
+    pub fn accept(&mut self, id: MessageId, text: String, spoken: bool, urgent: bool) -> Letter {
+        let number = self.letters.last().map_or(0, |last| last.number + 1);
+        let message = UserMessage { text, state: Delivery::Queued, spoken, steered: false };
+        let letter = Letter { id, number, message, urgent, returns: 0 };
+        self.letters.push(letter.clone());
+        self.set(self.letters.len() - 1, Delivery::Queued);
+        letter
+    }
+
+    pub fn turn_started(&mut self) {
+        self.in_turn = true;
+    }
+
+    pub fn read(&mut self, wire: &ItemId) {
+        if let Some(at) = self.handed_as(wire) {
+            self.set(at, Delivery::Read);
+        }
+    }
+
+    pub fn unread(&mut self, wire: &ItemId) {
+        if let Some(at) = self.handed_as(wire) {
+            self.take_back(at);
+        }
+    }
+
+    pub fn turn_ended(&mut self, end: &TurnEnd) {
+        self.in_turn = false;
+        self.last_turn_failed = matches!(end, TurnEnd::Failed(_));
+        while let Some(at) = self.letters.iter().position(|letter| letter.message.state == Delivery::Read) {
+            self.settle(at, if *end == TurnEnd::Completed { Delivery::Answered } else { Delivery::Read });
+        }
+    }
+
+    pub fn stop(&mut self) {
+        self.stopping = self.is_busy();
+    }
+
+    /// The process is gone, with whatever it had not read.
+    pub fn return_handed(&mut self) {
+        let handed = self.letters.iter().filter(|letter| letter.message.state == Delivery::HandedOver);
+        for wire in handed.map(wire_id).collect::<Vec<_>>() {
+            self.unread(&wire);
+        }
+    }
+
+    /// The provider cannot be started.
+    pub fn fail_all(&mut self) {
+        self.turn_ended(&TurnEnd::Stopped);
+        while !self.letters.is_empty() {
+            self.settle(0, Delivery::Failed);
+        }
+    }
+
+    fn take_back(&mut self, at: usize) {
+        let letter = &mut self.letters[at];
+        let opens_turn = !letter.message.steered;
+        if opens_turn && self.stopping {
+            self.settle(at, Delivery::Withdrawn);
+        } else if (opens_turn && self.last_turn_failed) || letter.returns >= MAX_RETURNS {
+            self.settle(at, Delivery::Failed);
+        } else {
+            // It waits for a turn of its own: the running one may be unable to take it.
+            (letter.urgent, letter.message.steered) = (false, false);
+            letter.returns += 1;
+            self.set(at, Delivery::Queued);
+        }
+    }
+
+    fn handed_as(&self, wire: &ItemId) -> Option<usize> {
+        self.letters.iter().position(|letter| letter.message.state == Delivery::HandedOver && wire_id(letter) == *wire)
+    }
+
+    fn hand_over(&mut self, at: usize, steered: bool) {
+        self.letters[at].message.steered = steered;
+        self.set(at, Delivery::HandedOver);
+    }
+
+    fn set(&mut self, at: usize, state: Delivery) {
+        self.letters[at].message.state = state;
+        self.moves.push(Move { letter: self.letters[at].clone(), settled: false });
+    }
+
+    fn settle(&mut self, at: usize, state: Delivery) {
+        let mut letter = self.letters.remove(at);
+        letter.message.state = state;
+        self.moves.push(Move { letter, settled: true });
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,147 @@
+//! An agent's process: its pipes on one side, its dialect on the other.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+
+use serde_json::Value;
+use tandem_protocol::{Explain, Outcome, Problem, Profile, Provider, remedy};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Split};
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::sync::mpsc;
+
+use crate::dialect::{self, Dialect, Output};
+use crate::keeper::{self, Lifeline, Report};
+use crate::{Event, Exit, Launch, Request, program};
+
+/// How many of the last lines on standard error are kept, to explain an exit.
+const LAST_WORDS: usize = 4;
+
+/// Dropping it ends the agent's whole process tree.
+pub struct Connection {
+    provider: Provider,
+    dialect: Box<dyn Dialect>,
+    requests: mpsc::UnboundedReceiver<Request>,
+    stdin: mpsc::UnboundedSender<Value>,
+    stdout: Option<Split<BufReader<ChildStdout>>>,
+    lifeline: Option<Lifeline>,
+    events: VecDeque<Event>,
+    last_words: VecDeque<String>,
+    exit_code: Option<i32>,
+    opened: bool,
+}
+
+/// The provider's program, if it and the agent's folder are both there.
+pub fn check_launch(profile: &Profile) -> Outcome<PathBuf> {
+    check_folder(profile)?;
+    program::locate(profile.provider)
+}
+
+pub fn check_folder(profile: &Profile) -> Outcome<()> {
+    if !profile.folder.is_dir() {
+        return Err(Problem::new(
+            format!("The folder {} no longer exists.", profile.folder.display()),
+            "Put it back and send the message again, or start an agent in another folder.",
+        ));
+    }
+    Ok(())
+}
+
+impl Connection {
+    pub fn start(launch: &Launch, requests: mpsc::UnboundedReceiver<Request>) -> Outcome<Self> {
+        let provider = launch.profile.provider;
+        let dialect = dialect::for_launch(launch);
+        let started = keeper::spawn(launch, &check_launch(&launch.profile)?, &dialect.arguments());
+        let (stdin, stdout, lifeline) = started.explain(format_args!("Could not start {provider}"), remedy::RETRY)?;
+        let mut connection = Self {
+            provider,
+            dialect,
+            requests,
+            stdin: write_in_background(stdin),
+            stdout: Some(BufReader::new(stdout).split(b'\n')),
+            lifeline: Some(lifeline),
+            events: VecDeque::new(),
+            last_words: VecDeque::new(),
+            exit_code: None,
+            opened: false,
+        };
+        connection.step(|dialect, out| dialect.open(out));
+        Ok(connection)
+    }
+
+    /// `None` once the sender of requests is gone.
+    pub async fn next(&mut self) -> Option<Event> {
+        while !self.requests.is_closed() {
+            if let Some(event) = self.events.pop_front() {
+                self.opened |= matches!(event, Event::Opened { .. });
+                return Some(event);
+            }
+            if self.stdout.is_none() && self.lifeline.is_none() {
+                return Some(Event::Exited(self.exit()));
+            }
+            tokio::select! {
+                biased;
+                request = self.requests.recv() => {
+                    let request = request?;
+                    self.step(|dialect, out| dialect.request(request, out));
+                }
+                Some(report) = async { Some(self.lifeline.as_mut()?.next().await) } => self.note(report),
+                Some(line) = async { Some(self.stdout.as_mut()?.next_segment().await) } => match line {
+                    Ok(Some(line)) => match serde_json::from_slice(&line) {
+                        Ok(frame) => self.step(|dialect, out| dialect.receive(&frame, out)),
+                        Err(error) => tracing::warn!("{} wrote a line that is not JSON: {error}", self.provider),
+                    },
+                    Ok(None) | Err(_) => self.stdout = None,
+                },
+            }
+        }
+        None
+    }
+
+    fn step(&mut self, step: impl FnOnce(&mut dyn Dialect, &mut Output)) {
+        let mut out = Output::default();
+        step(self.dialect.as_mut(), &mut out);
+        for frame in out.frames {
+            // A closed pipe is reported by the exit that follows.
+            let _ = self.stdin.send(frame);
+        }
+        self.events.extend(out.events);
+    }
+
+    fn note(&mut self, report: Option<Report>) {
+        match report {
+            Some(Report::Spawned(pid)) => self.events.push_back(Event::Spawned { pid }),
+            Some(Report::Said(line)) => {
+                tracing::info!("{}: {line}", self.provider);
+                self.last_words.push_back(line);
+                self.last_words.drain(..self.last_words.len().saturating_sub(LAST_WORDS));
+            }
+            Some(Report::Exited(code)) => self.exit_code = Some(code),
+            None => self.lifeline = None,
+        }
+    }
+
+    fn exit(&mut self) -> Exit {
+        let provider = self.provider;
+        let words = self.last_words.make_contiguous().join(" ");
+        // Codes past 128 are how a launcher script passes on a signal.
+        match self.exit_code {
+            Some(code @ ..=128) if !self.opened => Exit::Refused(Problem::new(
+                format!("{provider} exited with code {code} as it started. {words}").trim_end(),
+                program::reinstall_remedy(provider),
+            )),
+            Some(code) => Exit::Crashed(format!("{provider} exited with code {code}")),
+            None => Exit::Crashed(format!("{provider} was killed")),
+        }
+    }
+}
+
+/// A long message must not stop us reading while the agent is slow to take it.
+fn write_in_background(mut stdin: ChildStdin) -> mpsc::UnboundedSender<Value> {
+    let (frames, mut pending) = mpsc::unbounded_channel::<Value>();
+    tokio::spawn(async move {
+        while let Some(frame) = pending.recv().await
+            && stdin.write_all(format!("{frame}\n").as_bytes()).await.is_ok()
+        {}
+    });
+    frames
+}

@@ -1,0 +1,40 @@
+use tandem_protocol::{Problem, Provider};
+
+/// Why a turn failed, as far as that changes what the person should do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Failure {
+    SignIn,
+    Limit,
+    Server,
+    TooLong,
+    Model,
+    Other,
+}
+
+impl Failure {
+    pub fn of_status(status: Option<u64>) -> Self {
+        match status {
+            Some(401 | 403) => Self::SignIn,
+            Some(402 | 429) => Self::Limit,
+            Some(404) => Self::Model,
+            Some(500..) => Self::Server,
+            _ => Self::Other,
+        }
+    }
+
+    pub fn problem(self, provider: Provider, words: &str) -> Problem {
+        let remedy = match self {
+            Self::SignIn => format!("Sign in with `{}`, or check your API key.", provider.sign_in_command()),
+            Self::Limit => "Wait for the usage limit to reset, or use another agent meanwhile.".into(),
+            Self::Server => "The fault is at the provider's end. Send the message again in a moment.".into(),
+            Self::TooLong => "Send a shorter message, or start a new agent.".into(),
+            Self::Model => "Check that this account offers the agent's model.".into(),
+            Self::Other => "Check the network connection, then send the message again.".into(),
+        };
+        let words = words.trim().trim_end_matches('.');
+        Problem::new(
+            format!("{provider} could not answer: {}.", if words.is_empty() { "it gave no reason" } else { words }),
+            remedy,
+        )
+    }
+}

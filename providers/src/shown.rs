@@ -1,0 +1,40 @@
+//! How things that both providers report are put in a thread.
+
+use serde_json::Value;
+
+/// The thread keeps this much of a tool's output; the model and the provider's record have all of it.
+const MAX_OUTPUT_BYTES: usize = 32 << 10;
+
+pub const COMPACTED: &str = "The conversation was compacted.";
+
+/// A tool's output as the thread shows it: both ends of a long one, without colour codes.
+pub fn output(output: &str) -> String {
+    let plain = |text: &str| console::strip_ansi_codes(text).trim_end().to_owned();
+    if output.len() <= MAX_OUTPUT_BYTES {
+        return plain(output);
+    }
+    let head = output.floor_char_boundary(MAX_OUTPUT_BYTES / 2);
+    let tail = output.ceil_char_boundary(output.len() - MAX_OUTPUT_BYTES / 2);
+    format!("{}\n… {} bytes left out …\n{}", plain(&output[..head]), tail - head, plain(&output[tail..]))
+}
+
+/// A tool's arguments, a line each.
+pub fn arguments(arguments: &Value) -> String {
+    let line = |(name, value): (&String, &Value)| match value {
+        Value::String(text) => format!("{name}: {text}"),
+        other => format!("{name}: {other}"),
+    };
+    arguments.as_object().into_iter().flatten().map(line).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_output_keeps_both_ends_and_loses_its_colours() {
+        let shown = output(&format!("\x1b[31mfirst\x1b[0m{}last", "é".repeat(MAX_OUTPUT_BYTES)));
+        assert!(shown.starts_with("firsté") && shown.ends_with("élast") && shown.contains("bytes left out"));
+        assert!(shown.len() < MAX_OUTPUT_BYTES + 100);
+    }
+}

@@ -1,0 +1,186 @@
+//! Replies for people.
+
+use bytesize::ByteSize;
+use console::{Alignment, StyledObject, measure_text_width, pad_str, style};
+use serde_json::Value;
+use tandem_protocol::{
+    Account, ActorState, Agent, AgentState, Body, Check, Delivery, Item, Model, ModelState, Problem, Reply, Status,
+    Verdict, Waited,
+};
+
+const TOOL_OUTPUT_LINES: usize = 8;
+
+pub fn of(reply: &Reply) -> String {
+    let lines = match reply {
+        Reply::Done | Reply::Raised(_) => Vec::new(),
+        Reply::Status(status) => status_lines(status),
+        Reply::Checks(checks) => table(checks.iter().flat_map(check_rows)),
+        Reply::Accounts(accounts) => table(accounts.iter().map(account_row)),
+        Reply::Folder(folder) => vec![format!("Added {}", plain(&folder.path.to_string_lossy()))],
+        Reply::Folders(folders) if folders.is_empty() => hint("No folders yet. Add one with `tandem folder add PATH`."),
+        Reply::Folders(folders) => folders.iter().map(|folder| plain(&folder.path.to_string_lossy())).collect(),
+        Reply::Agent(agent) => table([agent_row(agent)]),
+        Reply::Agents(agents) if agents.is_empty() => hint("No agents yet. Start one with `tandem agent new`."),
+        Reply::Agents(agents) => table(
+            [heading(["ID", "NAME", "PROVIDER", "STATE", "FOLDER"])].into_iter().chain(agents.iter().map(agent_row)),
+        ),
+        Reply::Sent(receipt) => vec![if receipt.queued { "Queued behind the running turn." } else { "Sent." }.into()],
+        Reply::Waited(waited) => waited_lines(waited),
+        Reply::Page(page) => page.items.iter().map(item).collect(),
+        Reply::Transcripts(transcripts) => match &transcripts[..] {
+            [only] => vec![plain(&only.text)],
+            several => table(several.iter().map(|one| [style(one.file.display()).dim().to_string(), plain(&one.text)])),
+        },
+        Reply::Models(models) => {
+            table([heading(["NAME", "KIND", "STATE", ""])].into_iter().chain(models.iter().map(model_row)))
+        }
+        Reply::Settings(Value::Object(all)) => table(all.iter().map(|(key, value)| [key.clone(), setting(value)])),
+        Reply::Settings(value) => vec![setting(value)],
+    };
+    lines.into_iter().map(|line| line + "\n").collect()
+}
+
+pub fn of_problem(problem: &Problem) -> String {
+    plain(&format!("{}\n{}", problem.cause, problem.remedy))
+}
+
+/// What an agent or a file name holds must not be able to drive the terminal.
+fn plain(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), "\u{fffd}")
+}
+
+fn hint(text: &str) -> Vec<String> {
+    vec![style(text).dim().to_string()]
+}
+
+fn heading<const N: usize>(titles: [&str; N]) -> [String; N] {
+    titles.map(|title| style(title).dim().to_string())
+}
+
+fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec<String> {
+    let rows: Vec<[String; N]> = rows.into_iter().collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).map(|(cell, width)| pad_str(cell, width, Alignment::Left, None));
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
+}
+
+fn status_lines(status: &Status) -> Vec<String> {
+    let actors = status.actors.iter().map(|actor| {
+        let state = match actor.state {
+            ActorState::Running => style("running").green(),
+            ActorState::Restarting => style("restarting").yellow(),
+            ActorState::Failed => style("failed").red(),
+        };
+        let pid = actor.pid.map(|pid| pid.to_string()).unwrap_or_default();
+        [actor.name.clone(), actor.kind.clone(), state.to_string(), actor.restarts.to_string(), pid]
+    });
+    let mut lines = vec![format!("Tandem {}, pid {}, in {}\n", status.version, status.pid, status.home.display())];
+    lines.extend(table([heading(["ACTOR", "KIND", "STATE", "RESTARTS", "PID"])].into_iter().chain(actors)));
+    lines.extend(
+        status
+            .problems
+            .iter()
+            .map(|open| format!("\n{} {}", style(format!("{}:", open.source)).red(), of_problem(&open.problem))),
+    );
+    lines
+}
+
+fn check_rows(check: &Check) -> impl Iterator<Item = [String; 3]> {
+    let mark = match check.verdict {
+        Verdict::Ok => style("ok").green(),
+        Verdict::Warning => style("warn").yellow(),
+        Verdict::Failed => style("FAIL").red().bold(),
+    };
+    let remedy = check.remedy.as_ref().map(|remedy| [String::new(), String::new(), style(remedy).cyan().to_string()]);
+    [[mark.to_string(), check.name.clone(), plain(&check.detail)]].into_iter().chain(remedy)
+}
+
+fn account_row(account: &Account) -> [String; 2] {
+    let state = account
+        .problem()
+        .map_or(style("ready".to_owned()).green(), |problem| style(plain(&problem.to_string())).yellow());
+    [account.provider.to_string(), state.to_string()]
+}
+
+fn agent_row(Agent { profile, state }: &Agent) -> [String; 5] {
+    let (id, name) = (style(&profile.id).dim().to_string(), style(&profile.name).bold().to_string());
+    [
+        id,
+        name,
+        profile.provider.program().into(),
+        agent_state(*state).to_string(),
+        plain(&profile.folder.to_string_lossy()),
+    ]
+}
+
+fn agent_state(state: AgentState) -> StyledObject<AgentState> {
+    match state {
+        AgentState::Idle => style(state),
+        AgentState::Working => style(state).cyan(),
+        AgentState::NeedsYou => style(state).yellow(),
+        AgentState::Failed => style(state).red(),
+    }
+}
+
+fn waited_lines(waited: &Waited) -> Vec<String> {
+    let detail = plain(waited.detail.as_deref().unwrap_or_default());
+    match waited.state {
+        AgentState::Idle => Vec::new(),
+        AgentState::Working => vec!["Still working.".into()],
+        AgentState::NeedsYou => {
+            vec![detail, style("Answer with `tandem agent answer AGENT allow|always|deny`.").dim().to_string()]
+        }
+        AgentState::Failed => vec![detail],
+    }
+}
+
+fn item(item: &Item) -> String {
+    let mut text = plain(&item.text());
+    let label = match &item.body {
+        Body::User(message) => style(match message.state {
+            Delivery::Queued => "you (queued)",
+            Delivery::HandedOver => "you (not read yet)",
+            Delivery::Failed => "you (not delivered)",
+            Delivery::Withdrawn => "you (withdrawn)",
+            Delivery::Read | Delivery::Answered => "you",
+        })
+        .cyan(),
+        Body::Assistant { .. } => style("agent").green(),
+        Body::Thinking { .. } => style("thinking").dim(),
+        Body::Note { .. } => style("note").dim(),
+        Body::Permission(_) => style("needs you").yellow(),
+        Body::Error(_) => style("error").red(),
+        Body::Tool(_) => {
+            if let Some((end, _)) = text.match_indices('\n').nth(TOOL_OUTPUT_LINES) {
+                text.replace_range(end.., "\n… (--json has the rest)");
+            }
+            style("tool").dim()
+        }
+    };
+    format!("{}\n  {}\n", label.bold(), text.replace('\n', "\n  "))
+}
+
+fn model_row(model: &Model) -> [String; 4] {
+    let size = ByteSize(model.download_bytes).display().si();
+    let state = match model.state {
+        ModelState::Missing => format!("{size} to download"),
+        ModelState::Waiting => format!("waiting, {size}"),
+        ModelState::Downloading { bytes } => format!("{} of {size}", ByteSize(bytes).display().si()),
+        ModelState::Converting => "converting".into(),
+        ModelState::Ready => style("ready").green().to_string(),
+    };
+    [
+        plain(&model.name),
+        setting(&serde_json::json!(model.kind)),
+        state,
+        if model.in_use { "in use" } else { "" }.into(),
+    ]
+}
+
+fn setting(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), plain)
+}

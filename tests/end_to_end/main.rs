@@ -1,0 +1,14 @@
+//! Tests of the real binary. Those behind `end-to-end` need what `scripts/test` installs.
+
+mod harness;
+mod hub;
+
+#[cfg(feature = "end-to-end")]
+mod agents;
+#[cfg(feature = "end-to-end")]
+mod recovery;
+// The virtual sound devices and the virtual display exist only on Linux.
+#[cfg(all(feature = "end-to-end", target_os = "linux"))]
+mod voice;
+#[cfg(all(feature = "end-to-end", target_os = "linux"))]
+mod window;
