@@ -18,6 +18,8 @@ pub enum Shortcut {
     CopyAnswer,
     PageUp,
     PageDown,
+    RequestUp,
+    RequestDown,
     NextControl,
     PreviousControl,
     Escape,
@@ -34,7 +36,7 @@ const PLAIN: Modifiers = Modifiers::empty();
 const COMMAND: Modifiers = Modifiers::COMMAND;
 const COMMAND_SHIFT: Modifiers = COMMAND.union(Modifiers::SHIFT);
 
-const TABLE: [(Shortcut, Modifiers, Stroke); 17] = [
+const TABLE: [(Shortcut, Modifiers, Stroke); 19] = [
     (Shortcut::AddFolder, COMMAND, Stroke::Letter('o')),
     (Shortcut::NewAgent, COMMAND, Stroke::Letter('n')),
     (Shortcut::NextAgent, Modifiers::ALT, Stroke::Named(Named::ArrowDown)),
@@ -48,6 +50,8 @@ const TABLE: [(Shortcut, Modifiers, Stroke); 17] = [
     (Shortcut::CopyAnswer, COMMAND_SHIFT, Stroke::Letter('c')),
     (Shortcut::PageUp, PLAIN, Stroke::Named(Named::PageUp)),
     (Shortcut::PageDown, PLAIN, Stroke::Named(Named::PageDown)),
+    (Shortcut::RequestUp, Modifiers::SHIFT, Stroke::Named(Named::PageUp)),
+    (Shortcut::RequestDown, Modifiers::SHIFT, Stroke::Named(Named::PageDown)),
     (Shortcut::NextControl, PLAIN, Stroke::Named(Named::Tab)),
     (Shortcut::PreviousControl, Modifiers::SHIFT, Stroke::Named(Named::Tab)),
     (Shortcut::Escape, PLAIN, Stroke::Named(Named::Escape)),
@@ -66,7 +70,10 @@ impl Shortcut {
     /// Only moving about repeats: a held key must not allow the next request too.
     pub fn repeats(self) -> bool {
         use Shortcut::*;
-        matches!(self, NextAgent | PreviousAgent | PageUp | PageDown | NextControl | PreviousControl)
+        matches!(
+            self,
+            NextAgent | PreviousAgent | PageUp | PageDown | RequestUp | RequestDown | NextControl | PreviousControl
+        )
     }
 
     pub fn label(self) -> String {

@@ -32,7 +32,7 @@ impl App {
         let (snapshot, provider) = (&self.snapshot, agent.profile.provider);
         let has_microphone = self.has_microphone(&agent.profile.id);
         let heard = snapshot.voice.as_ref().map(|voice| voice.words.trim());
-        let heard = heard.filter(|words| has_microphone && !words.is_empty());
+        let heard = heard.filter(|_| has_microphone);
         let set_up = welcome::needs_set_up(snapshot, provider).then(|| {
             let card = container(welcome::account(snapshot, provider)).padding(space::M);
             container(card.style(style::tinted(Tone::Warning))).padding(padding::bottom(space::S))

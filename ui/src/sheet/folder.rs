@@ -1,6 +1,7 @@
 //! Adding a folder. The path can be typed, because a desktop may have no picker.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use iced::widget::{column, row};
 use iced::{Element, Task};
@@ -9,34 +10,32 @@ use tandem_protocol::{Command, FolderCommand};
 
 use super::FIRST;
 use crate::look::{Tone, space};
-use crate::widget::{Button, field, inline, label};
+use crate::widget::{Button, caption, field, inline, label};
+
+/// A missing picker answers like a cancelled one, but sooner than a person could.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Debug)]
 pub enum Message {
     Typed(String),
     Browse,
+    NoPicker,
 }
 
 #[derive(Default)]
 pub struct Form {
     path: String,
+    no_picker: bool,
 }
 
 impl Form {
     pub fn update(&mut self, message: Message) -> Task<super::Message> {
         match message {
-            Message::Typed(path) => {
-                self.path = path;
-                Task::none()
-            }
-            Message::Browse => {
-                let picked = rfd::AsyncFileDialog::new().set_title("Add a folder").pick_folder();
-                Task::future(picked).and_then(|folder| {
-                    let typed = super::Message::Folder(Message::Typed(folder.path().display().to_string()));
-                    Task::done(typed).chain(Task::done(super::Message::Confirm))
-                })
-            }
+            Message::Typed(path) => self.path = path,
+            Message::NoPicker => self.no_picker = true,
+            Message::Browse => return browse(),
         }
+        Task::none()
     }
 
     pub fn command(&self) -> Option<Command> {
@@ -48,10 +47,23 @@ impl Form {
         column![
             label("Agents read and change files in the folder that they start in.", Tone::Muted),
             inline(row![field("~/code/project", &self.path, Message::Typed).id(FIRST), browse]),
+            self.no_picker.then(|| caption("This desktop has no folder picker. Type the path instead.", Tone::Warning)),
         ]
         .spacing(space::M)
         .into()
     }
+}
+
+fn browse() -> Task<super::Message> {
+    let asked = Instant::now();
+    let tell = |message| Task::done(super::Message::Folder(message));
+    Task::future(rfd::AsyncFileDialog::new().set_title("Add a folder").pick_folder()).then(move |folder| match folder {
+        Some(folder) => {
+            tell(Message::Typed(folder.path().display().to_string())).chain(Task::done(super::Message::Confirm))
+        }
+        None if asked.elapsed() < QUICKEST_CANCEL => tell(Message::NoPicker),
+        None => Task::none(),
+    })
 }
 
 fn resolve(typed: &str) -> Option<PathBuf> {

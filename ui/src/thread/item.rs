@@ -3,7 +3,7 @@
 use iced::widget::{Column, Row, Text, column, container, row};
 use iced::{Center, Element, Fill, Right, padding};
 use lucide_icons::Icon;
-use tandem_protocol::{Body, Delivery, Item, ItemId, ToolCall, ToolKind, ToolState, UserMessage};
+use tandem_protocol::{AgentState, Body, Delivery, Item, ItemId, ToolCall, ToolKind, ToolState, UserMessage};
 
 use super::{Display, Message};
 use crate::look::{Tone, font, size, space, style};
@@ -22,6 +22,11 @@ pub fn is_visible(item: &Item) -> bool {
 
 pub fn is_queued(item: &Item) -> bool {
     matches!(item.body, Body::User(UserMessage { state: Delivery::Queued, .. }))
+}
+
+/// A message that the running turn has not taken up.
+pub fn is_pending(item: &Item) -> bool {
+    is_queued(item) || matches!(item.body, Body::User(UserMessage { state: Delivery::HandedOver, steered: true, .. }))
 }
 
 /// A step on the way to an answer, which is folded to a line.
@@ -94,7 +99,7 @@ pub fn thinking<'a>(id: &ItemId, text: &'a str, display: &'a Display) -> Element
     fold(id, display, line, || column![display.document.view(Tone::Muted).map(Message::Open), more(id, text, display)])
 }
 
-pub fn tool<'a>(id: &ItemId, call: &'a ToolCall, display: &Display) -> Element<'a, Message> {
+pub fn tool<'a>(id: &ItemId, call: &'a ToolCall, display: &Display, agent: AgentState) -> Element<'a, Message> {
     let sign = match call.kind {
         ToolKind::Command => Icon::Terminal,
         ToolKind::Edit => Icon::FilePen,
@@ -103,6 +108,7 @@ pub fn tool<'a>(id: &ItemId, call: &'a ToolCall, display: &Display) -> Element<'
         ToolKind::Other => Icon::Wrench,
     };
     let state = match call.state {
+        ToolState::Running if agent == AgentState::NeedsYou => Some(caption("Waiting", Tone::Warning)),
         ToolState::Running => Some(caption("Running", Tone::Accent)),
         ToolState::Done => None,
         ToolState::Failed => Some(caption("Failed", Tone::Danger)),

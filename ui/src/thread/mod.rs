@@ -29,6 +29,7 @@ const EARLIER_ITEMS: usize = 100;
 pub enum Message {
     Scrolled(Viewport),
     ScrollPages(f32),
+    ScrollRequest(f32),
     ToLatest,
     ShowEarlier,
     Earlier(ItemId, Box<Outcome<Reply>>),
@@ -132,6 +133,7 @@ impl Thread {
         match message {
             Message::Scrolled(viewport) => return Action::Run(self.position.moved(viewport)),
             Message::ScrollPages(pages) => task = self.position.scroll_pages(pages),
+            Message::ScrollRequest(pages) => task = permission::scroll_pages(pages),
             Message::ToLatest => task = self.position.pin(),
             Message::ShowEarlier if self.first_shown > 0 => self.show_earlier(),
             Message::ShowEarlier => {
@@ -163,6 +165,7 @@ impl Thread {
             Message::Answer(request, decision) => {
                 let answer = hub.call(Command::Agent(AgentCommand::Answer { agent, decision, request: Some(request) }));
                 task = answer.map(Result::err).and_then(|problem| Task::done(Message::Failed(problem)));
+                task = Task::batch([task, permission::rewind()]);
             }
             Message::SendAgain(id) => {
                 if let Some(at) = self.page.position(&id) {

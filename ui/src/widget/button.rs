@@ -127,7 +127,7 @@ impl<'a, M: 'a> Button<'a, M> {
             Kind::Danger => [palette.danger.scale_alpha(1.0 - 2.0 * lift), clear, palette.on_accent],
             Kind::Outlined if state.hovered => [palette.well, palette.faint, palette.text],
             Kind::Outlined => [palette.raised, palette.strong_line, palette.text],
-            Kind::Quiet => [wash(lift), clear, if state.hovered { palette.text } else { palette.faint }],
+            Kind::Quiet => [wash(0.75 * lift), clear, if state.hovered { palette.text } else { palette.faint }],
             Kind::Current => [wash(0.08), clear, palette.text],
             Kind::Chosen => [palette.accent.scale_alpha(0.1 + lift), palette.accent, palette.text],
         }
