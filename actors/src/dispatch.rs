@@ -63,6 +63,7 @@ impl Hub {
                     actors: supervisor.statuses(),
                     // Not through the snapshot actor: this has to work when that has failed.
                     problems: view.borrow().problems.clone(),
+                    voice: view.borrow().voice.clone(),
                 }));
             }
             HubCommand::Doctor => return doctor::examine(self).await.map(Reply::Checks),

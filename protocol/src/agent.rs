@@ -140,6 +140,13 @@ pub enum AgentState {
     Failed,
 }
 
+impl AgentState {
+    /// A turn is running.
+    pub fn is_busy(self) -> bool {
+        matches!(self, Self::Working | Self::NeedsYou)
+    }
+}
+
 impl fmt::Display for AgentState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

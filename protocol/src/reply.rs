@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Account, Agent, AgentId, AgentState, Change, Entry, Folder, MessageId, Model, OpenProblem, Outcome, Page, Problem,
-    Snapshot, ThreadChange,
+    Snapshot, ThreadChange, Voice,
 };
 
 /// The answer to a command that succeeded.
@@ -47,6 +47,7 @@ pub struct Status {
     pub home: PathBuf,
     pub actors: Vec<ActorStatus>,
     pub problems: Vec<OpenProblem>,
+    pub voice: Option<Voice>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use bytesize::ByteSize;
 use console::{Alignment, StyledObject, measure_text_width, pad_str, style};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tandem_protocol::{
     Account, ActorState, Agent, AgentState, Body, Check, Delivery, Item, Model, ModelState, Problem, Reply, Status,
     Verdict, Waited,
@@ -34,8 +34,8 @@ pub fn of(reply: &Reply) -> String {
         Reply::Models(models) => {
             table([heading(["NAME", "KIND", "STATE", ""])].into_iter().chain(models.iter().map(model_row)))
         }
-        Reply::Settings(Value::Object(all)) => table(all.iter().map(|(key, value)| [key.clone(), setting(value)])),
-        Reply::Settings(value) => vec![setting(value)],
+        Reply::Settings(Value::Object(all)) => table(all.iter().map(|(key, value)| [key.clone(), bare(value)])),
+        Reply::Settings(value) => vec![bare(value)],
     };
     lines.into_iter().map(|line| line + "\n").collect()
 }
@@ -80,6 +80,7 @@ fn status_lines(status: &Status) -> Vec<String> {
     });
     let mut lines = vec![format!("Tandem {}, pid {}, in {}\n", status.version, status.pid, status.home.display())];
     lines.extend(table([heading(["ACTOR", "KIND", "STATE", "RESTARTS", "PID"])].into_iter().chain(actors)));
+    lines.extend(status.voice.iter().map(|voice| format!("\nVoice is {} for {}.", bare(&json!(voice.phase)), voice.agent)));
     lines.extend(
         status
             .problems
@@ -175,12 +176,13 @@ fn model_row(model: &Model) -> [String; 4] {
     };
     [
         plain(&model.name),
-        setting(&serde_json::json!(model.kind)),
+        bare(&json!(model.kind)),
         state,
         if model.in_use { "in use" } else { "" }.into(),
     ]
 }
 
-fn setting(value: &Value) -> String {
+/// A value without its quotes.
+fn bare(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), plain)
 }

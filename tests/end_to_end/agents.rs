@@ -128,7 +128,7 @@ fn a_failure_is_an_error_and_never_an_answer(provider: &str) {
 
 fn the_thread_and_the_context_survive_a_restart(provider: &str) {
     let tandem = Tandem::with_agents().add_agent(provider);
-    let mut send = tandem.command(&["agent", "send", "ADA", "-"]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut send = tandem.command(&["agent", "send", "ADA", "-"]).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
     send.stdin.take().unwrap().write_all("\u{feff}Grüße \"$(world)\"\nline two\r\n".as_bytes()).unwrap();
     assert!(send.wait().unwrap().success());
     assert_eq!(tandem.wait(), 0);
@@ -184,6 +184,21 @@ async fn a_command_sent_again_is_carried_out_once_even_across_a_restart() {
         assert_eq!(tandem.thread(), ["user: once", "assistant: You said: once"]);
         tandem.run(&["quit"]);
     }
+}
+
+#[test]
+fn removing_a_folder_waits_for_its_agents_and_adding_it_brings_them_back() {
+    let tandem = Tandem::with_agents().add_agent("codex");
+    tandem.send("hold the answer");
+    assert!(tandem.refusal(&["folder", "remove", "project"]).contains("Ada is still working"));
+    tandem.sandbox.model.release();
+    assert_eq!(tandem.wait(), 0);
+    let thread = tandem.thread();
+    tandem.run(&["folder", "remove", "project"]);
+    assert_eq!(tandem.run(&["agent", "list"]), json!([]));
+    tandem.run(&["folder", "add", "project"]);
+    tandem.run(&["agent", "rename", "ada", "ADA"]);
+    assert_eq!((&tandem.run(&["agent", "list"])[0]["name"], tandem.thread()), (&json!("ADA"), thread));
 }
 
 #[test]

@@ -93,6 +93,17 @@ fn speaking_to_a_working_agent_steers_it_and_a_bare_stop_stops_it() {
 }
 
 #[test]
+fn the_voice_does_not_answer_itself_through_a_loudspeaker() {
+    let _cores = the_cores();
+    let (tandem, sound) = listening("claude");
+    sound.control(&["load-module", "module-loopback", "source=speaker.monitor", "sink=mic_in", "latency_msec=40"]);
+    say(&tandem, &sound, "use-staging.flac");
+    eventually("the answer is spoken", || texts(&tandem, "said").iter().any(|line| line.starts_with("you said")));
+    eventually("all is quiet", || tandem.run(&["status"])["voice"]["phase"] == "listening");
+    assert_eq!(texts(&tandem, "heard"), ["use the staging database"]);
+}
+
+#[test]
 fn the_next_utterance_works_after_any_part_of_the_voice_dies() {
     let _cores = the_cores();
     let (tandem, sound) = listening("codex");

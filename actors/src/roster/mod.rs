@@ -93,6 +93,10 @@ impl Roster {
         let listed = spellings.find(|path| self.is_listed(path)).ok_or_else(|| {
             Problem::new(format!("{} is not one of the folders.", path.display()), "`tandem folder list` shows them.")
         })?;
+        let view = self.kept.services.view.borrow();
+        if let Some(busy) = view.agents.iter().find(|agent| agent.profile.folder == listed && agent.state.is_busy()) {
+            return Err(Problem::new(format!("{} is still working in that folder.", busy.profile.name), "Stop it first."));
+        }
         Ok((vec![Write::RemoveFolder(listed)], ()))
     }
 

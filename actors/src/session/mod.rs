@@ -203,6 +203,8 @@ impl Session {
         }
         self.outbox.stop();
         self.request(Request::Stop);
+        // The provider withdraws the turn's own requests a moment later, but not those of background work.
+        while self.decide(None, Decision::Deny).is_ok() {}
         self.stops += 1;
         let stop = self.stops;
         ctx.run_later(STOP_DEADLINE, move |session, ctx| {

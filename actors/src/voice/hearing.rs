@@ -9,7 +9,7 @@ use tandem_audio::RATE;
 use tandem_audio::device::Frame;
 use tandem_audio::listener::{Cue, Listener};
 use tandem_audio::whisper::{Heard, Pass, Source};
-use tandem_protocol::{AgentId, AgentState, CommandId, Event, Outcome, Problem};
+use tandem_protocol::{AgentId, CommandId, Event, Outcome, Problem};
 
 use super::speech::{Setup, Speech};
 use super::turns::{Action, Spoken, Ticket, Turns};
@@ -145,7 +145,7 @@ impl VoiceChannel {
 
     fn is_busy(&self, agent: &AgentId) -> bool {
         let view = self.kept.services.view.borrow();
-        view.agent(agent).is_some_and(|agent| matches!(agent.state, AgentState::Working | AgentState::NeedsYou))
+        view.agent(agent).is_some_and(|agent| agent.state.is_busy())
     }
 
     fn deliver(&mut self, Spoken { agent, text, acknowledged, took }: Spoken, ctx: &mut Context<Self>) {

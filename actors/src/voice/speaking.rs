@@ -17,7 +17,9 @@ const SOURCE: &str = "speaker";
 
 #[derive(Default)]
 pub struct Speaking {
-    lines: VecDeque<Line>,
+    lines: VecDeque<String>,
+    /// Said last, and only while the agent is still waiting.
+    request: Option<String>,
     playing: Option<AbortHandle>,
     last_line: String,
     acknowledgments: usize,
@@ -27,15 +29,9 @@ pub struct Speaking {
     rendering: bool,
 }
 
-struct Line {
-    text: String,
-    /// It is not worth saying once the request has been answered.
-    is_request: bool,
-}
-
 impl Speaking {
     pub fn queue(&mut self, text: impl Into<String>) {
-        self.lines.push_back(Line { text: text.into(), is_request: false });
+        self.lines.push_back(text.into());
     }
 
     pub fn is_audible(&self) -> bool {
@@ -79,7 +75,7 @@ impl VoiceChannel {
         let choices: &[&str] = if steers { &words::STEERED } else { &words::ACKNOWLEDGMENTS };
         let text = choices[self.speaking.acknowledgments % choices.len()].to_owned();
         self.speaking.acknowledgments += 1;
-        self.speaking.lines.push_front(Line { text, is_request: false });
+        self.speaking.lines.push_front(text);
     }
 
     pub(super) fn on_news(&mut self, News { agent, headline }: News) {
@@ -87,9 +83,7 @@ impl VoiceChannel {
             return;
         }
         match headline {
-            Headline::Asks { action } => {
-                self.speaking.lines.push_back(Line { text: words::asking(&action), is_request: true })
-            }
+            Headline::Asks { action } => self.speaking.request = Some(words::asking(&action)),
             Headline::Failed => self.speaking.queue(words::FAILED),
             Headline::Answered { markdown } => {
                 let line = speech::speakable(&markdown);
@@ -115,10 +109,7 @@ impl VoiceChannel {
         }
         let is_asking =
             self.kept.services.view.borrow().agent(&agent).is_some_and(|agent| agent.state == AgentState::NeedsYou);
-        // A request at the back may be newer than the snapshot, so it is kept for the next look.
-        let answered = |line: &mut Line| line.is_request && !is_asking;
-        while self.speaking.lines.len() > 1 && self.speaking.lines.pop_front_if(answered).is_some() {}
-        let Some(Line { text, .. }) = self.speaking.lines.pop_front_if(|line| !answered(line)) else { return };
+        let Some(text) = self.speaking.lines.pop_front().or_else(|| self.speaking.request.take_if(|_| is_asking)) else { return };
 
         let speech = self.kept.speech.clone();
         let sounds = match self.speaking.rendered.get(text.as_str()) {
