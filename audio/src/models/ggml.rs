@@ -96,9 +96,12 @@ pub fn check_layout(path: &Path) -> io::Result<()> {
     let mut file = BufReader::new(File::open(path)?);
     let length = file.get_ref().metadata()?.len();
     require(read_number(&mut file)? == MAGIC)?;
-    for _ in 0..HEADER_FIELDS {
-        read_size(&mut file)?;
+    let mut header = [0; HEADER_FIELDS];
+    for field in &mut header {
+        *field = read_size(&mut file)?;
     }
+    let [_, _, encoder_width, encoder_heads, _, _, decoder_width, decoder_heads, ..] = header;
+    require(encoder_width.is_multiple_of(encoder_heads) && decoder_width.is_multiple_of(decoder_heads))?;
     let filters = read_size(&mut file)? * read_size(&mut file)?;
     file.seek_relative((filters * size_of::<f32>()) as i64)?;
     for _ in 0..read_size(&mut file)? {
