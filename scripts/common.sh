@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034  # its variables are for the scripts that source it
 # Sourced by the other scripts, from the root of the checkout.
 
 if [ "$(uname)" = Darwin ]; then

@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex};
 
 use tandem_audio::models::Library;
 use tandem_protocol::client::already_running;
-use tandem_protocol::{Command, Event, Explain, Home, HubCommand, Outcome, Snapshot, Update, models_folder, remedy};
+use tandem_protocol::{
+    AgentState, Command, Event, Explain, Home, HubCommand, Outcome, Snapshot, Update, models_folder, remedy,
+};
 use tandem_storage::{Database, Ledger};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Notify, broadcast, mpsc, watch};
@@ -18,7 +20,7 @@ use crate::roster::{self, Roster};
 use crate::services::Services;
 use crate::session;
 use crate::settings::SettingsActor;
-use crate::snapshot::SnapshotActor;
+use crate::snapshot::{self, SnapshotActor};
 use crate::socket::{self, Clients};
 use crate::store::{self, Store};
 use crate::supervision::{Incident, Supervisor};
@@ -126,6 +128,10 @@ async fn report(mut incidents: mpsc::UnboundedReceiver<Incident>, services: Serv
                 services.store.record(Event::ActorRestarted { actor, reason });
             }
             Incident::GaveUp { actor, problem } => {
+                // A session bears its agent's name, and can no longer say how that agent is.
+                if let Some(agent) = services.view.borrow().agents.iter().find(|agent| agent.profile.name == actor) {
+                    services.snapshot.tell(snapshot::Mail::State(agent.profile.id.clone(), AgentState::Failed));
+                }
                 services.raise(&format!("actor {actor}"), problem, Some(Command::Hub(HubCommand::Restart { actor })));
             }
         }

@@ -36,13 +36,9 @@ pub enum Mail {
 }
 
 impl Handle<Store> {
+    /// The writes are made even if the future is dropped.
     pub fn write(&self, writes: Vec<Write>) -> impl Future<Output = Outcome<()>> + use<> {
         self.ask(|answer| Mail::Write(writes, answer))
-    }
-
-    /// For a write that nobody waits for. If it fails, the store raises the problem.
-    pub fn write_behind(&self, write: Write) {
-        drop(self.write(vec![write]));
     }
 
     pub fn record(&self, event: Event) {

@@ -39,7 +39,9 @@ impl<'a> Bare<'a> {
                 json!({"id": 3, "method": "turn/start", "params": params})
             }
         });
-        process.read_until(|frame| frame["event"]["delta"]["type"] == "text_delta" || frame["method"] == "item/agentMessage/delta");
+        process.read_until(|frame| {
+            frame["event"]["delta"]["type"] == "text_delta" || frame["method"] == "item/agentMessage/delta"
+        });
         let took = started.elapsed();
         process.read_until(|frame| frame["type"] == "result" || frame["method"] == "turn/completed");
         took
@@ -58,7 +60,9 @@ impl Process {
         let lines = BufReader::new(child.stdout.take().unwrap()).lines();
         let mut process = Self { child, lines, thread: Value::Null };
         if provider == Provider::Codex {
-            process.write(json!({"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "bare", "version": "1"}}}));
+            process.write(
+                json!({"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "bare", "version": "1"}}}),
+            );
             process.read_until(|frame| frame["id"] == 1);
             process.write(json!({"id": 2, "method": "thread/start", "params": {}}));
             process.thread = process.read_until(|frame| frame["id"] == 2)["result"]["thread"]["id"].take();

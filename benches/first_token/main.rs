@@ -66,7 +66,10 @@ async fn new_agent(client: &Client, sandbox: &Sandbox, provider: Provider, numbe
 async fn first_token(client: &Client, updates: &mut Updates, agent: &str, text: &str) -> Duration {
     let started = Instant::now();
     let sent = client.call(Command::Agent(AgentCommand::Send { agent: agent.into(), text: text.into(), now: false }));
-    while !matches!(updates.recv().await.unwrap(), Update::Thread(_, ThreadChange::Push(Item { body: Body::Assistant { .. }, .. }))) {}
+    while !matches!(
+        updates.recv().await.unwrap(),
+        Update::Thread(_, ThreadChange::Push(Item { body: Body::Assistant { .. }, .. }))
+    ) {}
     let took = started.elapsed();
     sent.await.unwrap();
     client.call(Command::Agent(AgentCommand::Wait { agent: agent.into(), timeout: None })).await.unwrap();

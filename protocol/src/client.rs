@@ -96,7 +96,11 @@ async fn relay(
     let read = async {
         while let Ok(frame) = reader.read().await {
             match frame {
-                FromHub::Reply(id, outcome) => drop(waiting().remove(&id).map(|answer| answer.send(outcome))),
+                FromHub::Reply(id, outcome) => {
+                    if let Some(answer) = waiting().remove(&id) {
+                        let _ = answer.send(outcome);
+                    }
+                }
                 FromHub::Update(update) => drop(updates.send(update).await),
             }
         }
@@ -129,6 +133,8 @@ fn spawn_hub(home: &Home) -> Outcome<tokio::process::Child> {
     let spawned = std::env::current_exe().and_then(|program| {
         let mut command = tokio::process::Command::new(program);
         command.args(["serve", "--detached"]).env("TANDEM_HOME", home.root());
+        // The window sets these for itself, and agents must not inherit them.
+        command.env_remove("ICED_BACKEND").env_remove("WGPU_POWER_PREF");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
     });
     spawned.explain("Could not start the hub", "Run `tandem serve` to see why.")

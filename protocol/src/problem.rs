@@ -33,7 +33,11 @@ pub trait Explain<T> {
 
 impl<T, E: fmt::Display> Explain<T> for Result<T, E> {
     fn explain(self, what: impl fmt::Display, remedy: &str) -> Outcome<T> {
-        self.map_err(|error| Problem::new(format!("{what}: {}.", error.to_string().trim_end_matches('.')), remedy))
+        self.map_err(|error| {
+            let words = error.to_string();
+            let words = words.split_once(" (os error ").map_or(words.as_str(), |(words, _)| words);
+            Problem::new(format!("{what}: {}.", words.trim_end_matches('.')), remedy)
+        })
     }
 }
 

@@ -76,6 +76,8 @@ pub enum ToolState {
     Running,
     Done,
     Failed,
+    /// The person refused it.
+    Declined,
     /// Its turn ended first.
     Stopped,
 }

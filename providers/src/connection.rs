@@ -125,10 +125,13 @@ impl Connection {
         let words = self.last_words.make_contiguous().join(" ");
         // Codes past 128 are how a launcher script passes on a signal.
         match self.exit_code {
-            Some(code @ ..=128) if !self.opened => Exit::Refused(Problem::new(
-                format!("{provider} exited with code {code} as it started. {words}").trim_end(),
-                program::reinstall_remedy(provider),
-            )),
+            Some(code @ ..=128) if !self.opened => {
+                let why = if words.is_empty() { format!("it exited with code {code}") } else { words };
+                Exit::Refused(Problem::new(
+                    format!("{provider} would not start: {}.", why.trim_end_matches('.')),
+                    program::reinstall_remedy(provider),
+                ))
+            }
             Some(code) => Exit::Crashed(format!("{provider} exited with code {code}")),
             None => Exit::Crashed(format!("{provider} was killed")),
         }

@@ -80,7 +80,9 @@ fn status_lines(status: &Status) -> Vec<String> {
     });
     let mut lines = vec![format!("Tandem {}, pid {}, in {}\n", status.version, status.pid, status.home.display())];
     lines.extend(table([heading(["ACTOR", "KIND", "STATE", "RESTARTS", "PID"])].into_iter().chain(actors)));
-    lines.extend(status.voice.iter().map(|voice| format!("\nVoice is {} for {}.", bare(&json!(voice.phase)), voice.agent)));
+    lines.extend(
+        status.voice.iter().map(|voice| format!("\nVoice is {} for {}.", bare(&json!(voice.phase)), voice.agent)),
+    );
     lines.extend(
         status
             .problems
@@ -174,12 +176,7 @@ fn model_row(model: &Model) -> [String; 4] {
         ModelState::Converting => "converting".into(),
         ModelState::Ready => style("ready").green().to_string(),
     };
-    [
-        plain(&model.name),
-        bare(&json!(model.kind)),
-        state,
-        if model.in_use { "in use" } else { "" }.into(),
-    ]
+    [plain(&model.name), bare(&json!(model.kind)), state, if model.in_use { "in use" } else { "" }.into()]
 }
 
 /// A value without its quotes.

@@ -16,6 +16,7 @@ for_each_provider!(
     a_steer_joins_the_running_turn,
     a_stop_ends_the_command_and_an_unread_steer_goes_again,
     a_stop_withdraws_an_open_request,
+    steers_during_the_last_answer_are_answered_and_keep_their_bubbles,
     a_failure_is_an_error_and_never_an_answer,
     the_thread_and_the_context_survive_a_restart,
     a_deleted_folder_costs_no_message,
@@ -101,6 +102,26 @@ fn a_stop_ends_the_command_and_an_unread_steer_goes_again(provider: &str) {
     assert_eq!(tandem.sandbox.model.requests().last().unwrap().matches("and this\"").count(), 1);
 }
 
+fn steers_during_the_last_answer_are_answered_and_keep_their_bubbles(provider: &str) {
+    let tandem = Tandem::with_agents().add_agent(provider);
+    tandem.send("hold the answer");
+    tandem.await_item("assistant: The first half,");
+    for steer in ["one more", "and another"] {
+        tandem.run(&["agent", "send", "ada", steer, "--now"]);
+    }
+    tandem.sandbox.model.release();
+    assert_eq!(tandem.wait(), 0);
+    let live = tandem.thread();
+    let asked: Vec<_> = live.iter().filter(|item| item.starts_with("user")).collect();
+    assert_eq!(asked, ["user: hold the answer", "user: one more", "user: and another"]);
+    assert_eq!(live[1], "assistant: The first half, and the second.");
+    assert!(
+        ["one more", "and another"].iter().all(|steer| tandem.sandbox.model.requests().last().unwrap().contains(steer))
+    );
+    tandem.run(&["quit"]);
+    assert_eq!(tandem.thread(), live);
+}
+
 fn a_stop_withdraws_an_open_request(provider: &str) {
     let tandem = Tandem::with_agents().add_agent(provider);
     tandem.send("create a file called notes");
@@ -128,7 +149,8 @@ fn a_failure_is_an_error_and_never_an_answer(provider: &str) {
 
 fn the_thread_and_the_context_survive_a_restart(provider: &str) {
     let tandem = Tandem::with_agents().add_agent(provider);
-    let mut send = tandem.command(&["agent", "send", "ADA", "-"]).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    let mut send =
+        tandem.command(&["agent", "send", "ADA", "-"]).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
     send.stdin.take().unwrap().write_all("\u{feff}Grüße \"$(world)\"\nline two\r\n".as_bytes()).unwrap();
     assert!(send.wait().unwrap().success());
     assert_eq!(tandem.wait(), 0);
@@ -199,6 +221,30 @@ fn removing_a_folder_waits_for_its_agents_and_adding_it_brings_them_back() {
     tandem.run(&["folder", "add", "project"]);
     tandem.run(&["agent", "rename", "ada", "ADA"]);
     assert_eq!((&tandem.run(&["agent", "list"])[0]["name"], tandem.thread()), (&json!("ADA"), thread));
+}
+
+/// Claude Code refuses this mode to root, which the tests may be.
+#[test]
+fn in_yolo_nothing_is_asked() {
+    let tandem = Tandem::with_agents();
+    let folder = tandem.sandbox.folder("project");
+    let new = ["agent", "new", "Ada", "--provider", "codex", "--folder", "project", "--permissions", "yolo"];
+    tandem.run(&[&new[..], &["--message", "create a file called notes"]].concat());
+    assert_eq!(tandem.wait(), 0);
+    assert!(folder.join("notes").exists());
+}
+
+#[test]
+fn an_agent_that_will_not_start_says_why_and_its_message_is_kept() {
+    let tandem = Tandem::with_agents().add_agent("claude");
+    let program = tandem.sandbox.path("bin/claude");
+    std::fs::remove_file(&program).unwrap();
+    std::os::unix::fs::symlink("/bin/ls", program).unwrap();
+    tandem.send("hello");
+    assert_eq!(tandem.wait(), 11);
+    let thread = tandem.run(&["agent", "read", "ada"]);
+    assert_eq!((&thread[0]["text"], &thread[0]["state"]), (&json!("hello"), &json!("failed")));
+    assert!(thread[1]["cause"].as_str().unwrap().contains("--input-format"), "{thread}");
 }
 
 #[test]

@@ -95,7 +95,10 @@ impl Roster {
         })?;
         let view = self.kept.services.view.borrow();
         if let Some(busy) = view.agents.iter().find(|agent| agent.profile.folder == listed && agent.state.is_busy()) {
-            return Err(Problem::new(format!("{} is still working in that folder.", busy.profile.name), "Stop it first."));
+            return Err(Problem::new(
+                format!("{} is still working in that folder.", busy.profile.name),
+                "Stop it first.",
+            ));
         }
         Ok((vec![Write::RemoveFolder(listed)], ()))
     }

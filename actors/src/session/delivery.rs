@@ -30,13 +30,12 @@ impl Session {
         if (0..=MAX_RETURNS).any(|attempt| self.thread.get(&id.on_wire(attempt)).is_some()) {
             return answer.give(Ok(Receipt { id, queued: false, problem: None }));
         }
-        let store = self.kept.services.store.clone();
-        let recorded = store.record_and_sync(Event::Message { agent: self.id(), id, text: text.clone(), spoken });
+        let event = Event::Message { agent: self.id(), id, text: text.clone(), spoken };
+        let recorded = self.kept.services.store.record_and_sync(event);
         let queued = self.outbox.is_busy() && !urgent;
-        let letter = self.outbox.accept(id, text, spoken, urgent);
-        let saved = store.write(vec![Write::Letter(self.id(), letter)]);
+        self.outbox.accept(id, text, spoken, urgent);
         let problem = self.deliver(ctx);
-        ctx.after(futures::future::try_join(recorded, saved), move |stored, _, _| {
+        ctx.after(futures::future::try_join(recorded, self.commit()), move |stored, _, _| {
             let unsaved = |problem: Problem| Problem {
                 cause: format!("The agent is getting the message, but it is not safe on disk. {}", problem.cause),
                 ..problem
@@ -48,9 +47,8 @@ impl Session {
     /// Returns why the provider could not be started, if that is what happened.
     pub(super) fn deliver(&mut self, ctx: &mut Context<Self>) -> Option<Problem> {
         let moves = self.outbox.moves();
-        let to_send =
-            moves.iter().map(|moved| &moved.letter).filter(|letter| letter.message.state == Delivery::HandedOver);
-        let sent = to_send.into_iter().try_for_each(|letter| self.send(letter, ctx));
+        let mut handed = moves.iter().filter(|moved| moved.letter.message.state == Delivery::HandedOver);
+        let sent = handed.try_for_each(|moved| self.send(&moved.letter, ctx));
         moves.into_iter().for_each(|moved| self.show(moved));
         let problem = sent.err()?;
         self.refuse(problem.clone());
@@ -115,6 +113,6 @@ impl Session {
                 "Run `tandem doctor`, then send it again.",
             ));
         }
-        self.save(if settled { Write::RemoveLetter(agent, id) } else { Write::Letter(agent, letter) });
+        self.unsaved.push(if settled { Write::RemoveLetter(agent, id) } else { Write::Letter(agent, letter) });
     }
 }

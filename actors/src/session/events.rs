@@ -58,7 +58,7 @@ impl Session {
             }
             None => {}
         }
-        self.save(Write::Conversation(self.id(), conversation));
+        self.unsaved.push(Write::Conversation(self.id(), conversation));
     }
 
     fn on_item(&mut self, item: Item) {

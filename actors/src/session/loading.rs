@@ -78,7 +78,7 @@ impl Session {
                 "Check what it had done, and send a message to carry on.",
             ));
         }
-        cut.iter().for_each(|letter| self.save(Write::RemoveLetter(self.id(), letter.id)));
+        cut.iter().for_each(|letter| self.unsaved.push(Write::RemoveLetter(self.id(), letter.id)));
         self.outbox = Outbox::resume(letters.unread);
     }
 }

@@ -48,6 +48,7 @@ pub struct Session {
     failed: bool,
     published: Option<AgentState>,
     waiting: Vec<Answer<Waited>>,
+    unsaved: Vec<Write>,
 }
 
 #[derive(Clone)]
@@ -123,6 +124,7 @@ impl Session {
             failed: false,
             published: None,
             waiting: Vec::new(),
+            unsaved: Vec::new(),
         }
     }
 
@@ -134,8 +136,9 @@ impl Session {
         self.kept.services.store.record(event);
     }
 
-    fn save(&self, write: Write) {
-        self.kept.services.store.write_behind(write);
+    /// All that one event changed goes to disk together, or not at all. If it fails, the store raises the problem.
+    fn commit(&mut self) -> impl Future<Output = Outcome<()>> + use<> {
+        self.kept.services.store.write(std::mem::take(&mut self.unsaved))
     }
 
     fn announce(&self, headline: Headline) {
@@ -149,7 +152,7 @@ impl Session {
 
     /// Adds an item that the provider's history will not have.
     fn mark(&mut self, item: Item) {
-        self.save(Write::Mark(self.id(), Mark { after: self.last_read.clone(), item: item.clone() }));
+        self.unsaved.push(Write::Mark(self.id(), Mark { after: self.last_read.clone(), item: item.clone() }));
         self.thread.put(item);
     }
 
@@ -162,7 +165,7 @@ impl Session {
 
     fn set_failed(&mut self, failed: bool) {
         if std::mem::replace(&mut self.failed, failed) != failed {
-            self.save(Write::Failed(self.id(), failed));
+            self.unsaved.push(Write::Failed(self.id(), failed));
         }
     }
 
@@ -181,6 +184,9 @@ impl Session {
     /// Follows every event: sends what may go, and tells whoever waits.
     fn proceed(&mut self, ctx: &mut Context<Self>) {
         self.deliver(ctx);
+        if !self.unsaved.is_empty() {
+            drop(self.commit());
+        }
         let state = self.state();
         if self.published.replace(state) != Some(state) {
             self.kept.services.snapshot.tell(snapshot::Mail::State(self.id(), state));

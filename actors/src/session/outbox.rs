@@ -68,13 +68,11 @@ impl Outbox {
         self.stopping
     }
 
-    pub fn accept(&mut self, id: MessageId, text: String, spoken: bool, urgent: bool) -> Letter {
+    pub fn accept(&mut self, id: MessageId, text: String, spoken: bool, urgent: bool) {
         let number = self.letters.last().map_or(0, |last| last.number + 1);
         let message = UserMessage { text, state: Delivery::Queued, spoken, steered: false };
-        let letter = Letter { id, number, message, urgent, returns: 0 };
-        self.letters.push(letter.clone());
+        self.letters.push(Letter { id, number, message, urgent, returns: 0 });
         self.set(self.letters.len() - 1, Delivery::Queued);
-        letter
     }
 
     pub fn turn_started(&mut self) {
@@ -147,6 +145,8 @@ impl Outbox {
 
     fn set(&mut self, at: usize, state: Delivery) {
         self.letters[at].message.state = state;
+        // A message that is handed over as soon as it is queued is stored and shown once.
+        self.moves.pop_if(|last| last.letter.id == self.letters[at].id);
         self.moves.push(Move { letter: self.letters[at].clone(), settled: false });
     }
 

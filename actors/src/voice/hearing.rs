@@ -19,6 +19,7 @@ use crate::supervision::Within;
 
 /// Frames are 16 ms long.
 const FRAMES_PER_GLANCE: u32 = 40;
+const FRAMES_TO_FIND_WORDS: u32 = 4 * FRAMES_PER_GLANCE;
 const FRAMES_PER_LEVEL: u32 = 3;
 /// A working microphone has a noise floor, so this many frames of pure zeros mean that it is muted or denied.
 const DEAD_FRAMES: u32 = 60;
@@ -41,6 +42,11 @@ pub struct Hearing {
 impl Hearing {
     pub fn begin(&mut self) {
         (self.listener, self.last_frame, self.dead_frames) = (None, None, Some(0));
+    }
+
+    /// A fan or a radio can sound like speech for as long as it lasts, but no words are found in it.
+    pub fn is_person_speaking(&self) -> bool {
+        self.turns.is_hearing() && (self.utterance_frames < FRAMES_TO_FIND_WORDS || !self.turns.words().is_empty())
     }
 
     pub fn has_judged_microphone(&self) -> bool {

@@ -104,12 +104,15 @@ impl VoiceChannel {
         let Some((agent, voice)) = self.agent().zip(self.setup.as_ref().and_then(|setup| setup.voice.clone())) else {
             return self.speaking.lines.clear();
         };
-        if self.speaking.is_audible() || self.hearing.turns.is_hearing() {
+        if self.speaking.is_audible() || self.hearing.is_person_speaking() {
             return;
         }
         let is_asking =
             self.kept.services.view.borrow().agent(&agent).is_some_and(|agent| agent.state == AgentState::NeedsYou);
-        let Some(text) = self.speaking.lines.pop_front().or_else(|| self.speaking.request.take_if(|_| is_asking)) else { return };
+        let Some(text) = self.speaking.lines.pop_front().or_else(|| self.speaking.request.take_if(|_| is_asking))
+        else {
+            return;
+        };
 
         let speech = self.kept.speech.clone();
         let sounds = match self.speaking.rendered.get(text.as_str()) {

@@ -77,7 +77,7 @@ fn is_filler(entry: &Value) -> bool {
     entry["message"]["model"] == "<synthetic>" && joined_text(&entry["message"]["content"]) == "No response requested."
 }
 
-fn persons_words(entry: &Value) -> Option<Item> {
+fn persons_words(entry: &Value) -> Vec<Item> {
     let attachment = &entry["attachment"];
     let (id, content, steered) = match entry["type"].text() {
         "user" if entry["isMeta"] != true && entry["isCompactSummary"] != true => {
@@ -86,12 +86,21 @@ fn persons_words(entry: &Value) -> Option<Item> {
         "attachment" if attachment["type"] == "queued_command" => {
             (attachment.get("source_uuid").unwrap_or(&entry["uuid"]), &attachment["prompt"], true)
         }
-        _ => return None,
+        _ => return Vec::new(),
     };
     let text = joined_text(content);
     let text = slash_command(&text).unwrap_or(text);
-    let is_plumbing = text.is_empty() || PLUMBING.iter().any(|start| text.starts_with(start));
-    (!is_plumbing).then(|| prompt::recorded(id.text(), &text, steered))
+    let was_sent = entry["promptSource"] == "sdk" && entry["origin"].is_null();
+    if text.is_empty() || !was_sent && PLUMBING.iter().any(|start| text.starts_with(start)) {
+        return Vec::new();
+    }
+    // Messages that waited together are recorded as one, joined by newlines. Ones with newlines cannot be told apart.
+    let ids: Vec<&str> = entry["mergedSendUuids"].list().iter().chain([id]).map(Loose::text).collect();
+    if text.split('\n').count() == ids.len() {
+        let messages = ids.iter().zip(text.split('\n'));
+        return messages.map(|(id, line)| prompt::recorded(id, line, steered || ids.len() > 1)).collect();
+    }
+    vec![prompt::recorded(id.text(), &text, steered)]
 }
 
 /// A slash command is recorded in tags; this is how it was typed.

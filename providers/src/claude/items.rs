@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 use tandem_protocol::{Body, Item, ItemId, ToolCall, ToolKind, ToolState};
 
+use super::permission::DECLINED;
 use crate::dialect::{Loose, joined_text};
 use crate::shown::{self, COMPACTED};
 
@@ -55,8 +56,12 @@ impl Items {
 
     fn finish(&mut self, block: &Value) -> Option<Item> {
         let (id, call) = self.running.remove_entry(&block["tool_use_id"].text().into())?;
-        let state = if block["is_error"] == true { ToolState::Failed } else { ToolState::Done };
         let output = shown::output(&joined_text(&block["content"]));
+        let state = match block["is_error"].as_bool() {
+            Some(true) if output == DECLINED => ToolState::Declined,
+            Some(true) => ToolState::Failed,
+            _ => ToolState::Done,
+        };
         Some(Item::new(id, Body::Tool(ToolCall { output, state, ..call })))
     }
 }

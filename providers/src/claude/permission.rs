@@ -5,6 +5,9 @@ use super::items;
 use crate::dialect::Loose;
 use crate::shown;
 
+/// What the model reads of a refusal, and so what marks one in its history.
+pub const DECLINED: &str = "The user declined this.";
+
 /// An open `can_use_tool` request.
 pub struct Permission {
     /// What "always" grants.
@@ -38,7 +41,7 @@ impl Permission {
         match decision {
             Decision::Allow => json!({"behavior": "allow"}),
             Decision::Always => json!({"behavior": "allow", "updatedPermissions": self.grants}),
-            Decision::Deny => json!({"behavior": "deny", "message": "The user declined this."}),
+            Decision::Deny => json!({"behavior": "deny", "message": DECLINED}),
         }
     }
 }

@@ -11,7 +11,8 @@ pub fn read(item: &Value, completed: bool) -> Option<Item> {
     let said = |text: String| Some(text).filter(|text| completed && !text.trim().is_empty());
     let tool = |kind: ToolKind, name: &str, subject: &str, output: &str| {
         let state = match item["status"].text() {
-            "failed" | "declined" => ToolState::Failed,
+            "failed" => ToolState::Failed,
+            "declined" => ToolState::Declined,
             "inProgress" => ToolState::Running,
             _ if completed => ToolState::Done,
             _ => ToolState::Running,

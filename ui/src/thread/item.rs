@@ -112,6 +112,7 @@ pub fn tool<'a>(id: &ItemId, call: &'a ToolCall, display: &Display, agent: Agent
         ToolState::Running => Some(caption("Running", Tone::Accent)),
         ToolState::Done => None,
         ToolState::Failed => Some(caption("Failed", Tone::Danger)),
+        ToolState::Declined => Some(caption("Declined", Tone::Faint)),
         ToolState::Stopped => Some(caption("Stopped", Tone::Faint)),
     };
     let subject = one_line(code(elide(&call.subject, SUMMARY_CHARS), Tone::Faint).size(size::SMALL));
