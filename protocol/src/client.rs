@@ -30,11 +30,13 @@ pub struct Client {
 impl Client {
     /// Connects to the hub of this data folder, starting it if none runs.
     pub async fn connect(home: &Home, role: Role) -> Outcome<(Self, Updates)> {
-        let stream = match UnixStream::connect(home.socket()).await {
-            Ok(stream) => stream,
-            Err(_) => start_hub(home).await?,
-        };
-        Self::over(stream, role).await
+        // A hub that is just going still takes a connection, and then drops it.
+        if let Ok(stream) = UnixStream::connect(home.socket()).await
+            && let Ok(connected) = Self::over(stream, role).await
+        {
+            return Ok(connected);
+        }
+        Self::over(start_hub(home).await?, role).await
     }
 
     pub async fn over(stream: impl AsyncRead + AsyncWrite + Send + 'static, role: Role) -> Outcome<(Self, Updates)> {

@@ -47,8 +47,13 @@ fn words(text: &Value) -> String {
     text.as_str().unwrap().to_lowercase().replace(|letter: char| !letter.is_alphanumeric() && letter != ' ', "")
 }
 
+fn await_quiet(tandem: &Tandem) {
+    eventually("all is quiet", || tandem.run(&["status"])["voice"]["phase"] == "listening");
+}
+
 /// Speaks a clip, and returns what was heard.
 fn say(tandem: &Tandem, sound: &SoundServer, name: &str) -> String {
+    await_quiet(tandem);
     let before = texts(tandem, "heard").len();
     sound.speak_into_microphone(&clip(name));
     eventually("the clip is heard", || texts(tandem, "heard").len() > before);
@@ -99,7 +104,7 @@ fn the_voice_does_not_answer_itself_through_a_loudspeaker() {
     sound.control(&["load-module", "module-loopback", "source=speaker.monitor", "sink=mic_in", "latency_msec=40"]);
     say(&tandem, &sound, "use-staging.flac");
     eventually("the answer is spoken", || texts(&tandem, "said").iter().any(|line| line.starts_with("you said")));
-    eventually("all is quiet", || tandem.run(&["status"])["voice"]["phase"] == "listening");
+    await_quiet(&tandem);
     assert_eq!(texts(&tandem, "heard"), ["use the staging database"]);
 }
 
