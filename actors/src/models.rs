@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use actix::prelude::*;
 use tandem_protocol::{Change, Command, Event, Model, ModelState, ModelsCommand, Outcome, Settings};
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::services::Services;
 use crate::supervision::{Answer, Handle, Within, supervised};
@@ -20,6 +21,8 @@ struct Fetch {
     name: String,
     state: Option<ModelState>,
     waiting: Vec<Answer<()>>,
+    /// Dropping it stops the download, and leaves what has come for next time.
+    running: Option<DropGuard>,
 }
 
 #[derive(Message)]
@@ -30,6 +33,8 @@ pub enum Mail {
     /// A model that is there is checked, and replaced if it is damaged.
     Fetch(String, Answer<()>),
     Progress(String, ModelState),
+    /// Stops the fetches that nobody is waiting for.
+    DropUnwanted,
 }
 
 /// The models that the settings name, in the order that lets voice start soonest.
@@ -63,13 +68,16 @@ impl Models {
     }
 
     fn fetch_next(&mut self, ctx: &mut Context<Self>) {
-        let Some(Fetch { name, .. }) = self.queue.front() else { return };
+        let Some(Fetch { name, running: running @ None, .. }) = self.queue.front_mut() else { return };
+        let dropped = CancellationToken::new();
+        *running = Some(dropped.clone().drop_guard());
         let (name, services, address) = (name.clone(), self.kept.clone(), ctx.address());
         let fetch = async move {
             let progress = |state: ModelState| address.do_send(Mail::Progress(name.clone(), state));
             services.library.fetch(&name, &services.program, progress).await
         };
-        ctx.after(fetch, |outcome, models, ctx| {
+        ctx.after(dropped.run_until_cancelled_owned(fetch), |outcome, models, ctx| {
+            let Some(outcome) = outcome else { return };
             let fetch = models.queue.pop_front().expect("it stays queued until now");
             match &outcome {
                 Ok(()) if fetch.state.is_some() => models.kept.store.record(Event::ModelFetched { name: fetch.name }),
@@ -103,13 +111,17 @@ impl Handler<Mail> for Models {
             Mail::Fetch(name, answer) => match self.queue.iter_mut().find(|fetch| fetch.name == name) {
                 Some(fetch) => fetch.waiting.push(answer),
                 None => {
-                    self.queue.push_back(Fetch { name, state: None, waiting: vec![answer] });
+                    self.queue.push_back(Fetch { name, state: None, waiting: vec![answer], running: None });
                     if self.queue.len() == 1 {
                         self.kept.clear(SOURCE);
                         self.fetch_next(ctx);
                     }
                 }
             },
+            Mail::DropUnwanted => {
+                self.queue.retain(|fetch| fetch.waiting.iter().any(Answer::is_awaited));
+                self.fetch_next(ctx);
+            }
             Mail::Progress(name, state) => {
                 if let Some(fetch) = self.queue.front_mut().filter(|fetch| fetch.name == name) {
                     fetch.state = Some(state);

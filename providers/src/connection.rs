@@ -129,7 +129,10 @@ impl Connection {
                 let why = if words.is_empty() { format!("it exited with code {code}") } else { words };
                 Exit::Refused(Problem::new(
                     format!("{provider} would not start: {}.", why.trim_end_matches('.')),
-                    program::reinstall_remedy(provider),
+                    format!(
+                        "Mend what it reports, or start an agent with other options. {}",
+                        program::reinstall_remedy(provider)
+                    ),
                 ))
             }
             Some(code) => Exit::Crashed(format!("{provider} exited with code {code}")),

@@ -5,7 +5,7 @@ use console::{Alignment, StyledObject, measure_text_width, pad_str, style};
 use serde_json::{Value, json};
 use tandem_protocol::{
     Account, ActorState, Agent, AgentState, Body, Check, Delivery, Item, Model, ModelState, Problem, Reply, Status,
-    Verdict, Waited,
+    ToolState, Verdict, Waited,
 };
 
 const TOOL_OUTPUT_LINES: usize = 8;
@@ -157,11 +157,18 @@ fn item(item: &Item) -> String {
         Body::Note { .. } => style("note").dim(),
         Body::Permission(_) => style("needs you").yellow(),
         Body::Error(_) => style("error").red(),
-        Body::Tool(_) => {
+        Body::Tool(call) => {
             if let Some((end, _)) = text.match_indices('\n').nth(TOOL_OUTPUT_LINES) {
                 text.replace_range(end.., "\n… (--json has the rest)");
             }
-            style("tool").dim()
+            style(match call.state {
+                ToolState::Running => "tool (running)",
+                ToolState::Done => "tool",
+                ToolState::Failed => "tool (failed)",
+                ToolState::Declined => "tool (declined)",
+                ToolState::Stopped => "tool (stopped)",
+            })
+            .dim()
         }
     };
     format!("{}\n  {}\n", label.bold(), text.replace('\n', "\n  "))
@@ -174,7 +181,7 @@ fn model_row(model: &Model) -> [String; 4] {
         ModelState::Waiting => format!("waiting, {size}"),
         ModelState::Downloading { bytes } => format!("{} of {size}", ByteSize(bytes).display().si()),
         ModelState::Converting => "converting".into(),
-        ModelState::Ready => style("ready").green().to_string(),
+        ModelState::Ready => style("installed").green().to_string(),
     };
     [plain(&model.name), bare(&json!(model.kind)), state, if model.in_use { "in use" } else { "" }.into()]
 }

@@ -27,7 +27,7 @@ pub enum Write {
     RemoveFolder(PathBuf),
     Agent(AgentRecord),
     RemoveAgent(AgentId),
-    Conversation(AgentId, String),
+    Conversations(AgentId, Vec<String>),
     Failed(AgentId, bool),
     Letter(AgentId, Letter),
     RemoveLetter(AgentId, MessageId),
@@ -76,7 +76,7 @@ impl Database {
         let mut letters: Vec<Letter> = self.scan(&session_key(agent, "letter/"))?;
         letters.sort_by_key(|letter| letter.number);
         Ok(SessionRecord {
-            conversation: self.get(&session_key(agent, "conversation"))?,
+            conversations: self.get(&session_key(agent, "conversations"))?.unwrap_or_default(),
             failed: self.get(&session_key(agent, "failed"))?.unwrap_or_default(),
             letters,
             marks: self.scan(&session_key(agent, "mark/"))?,
@@ -103,7 +103,7 @@ impl Database {
                     batch.remove(key?);
                 }
             }
-            Write::Conversation(agent, id) => put(batch, &session_key(agent, "conversation"), id)?,
+            Write::Conversations(agent, ids) => put(batch, &session_key(agent, "conversations"), ids)?,
             Write::Failed(agent, failed) => put(batch, &session_key(agent, "failed"), failed)?,
             Write::Letter(agent, letter) => put(batch, &letter_key(agent, &letter.id), letter)?,
             Write::RemoveLetter(agent, id) => batch.remove(letter_key(agent, id).as_str()),

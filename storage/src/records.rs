@@ -42,8 +42,8 @@ pub struct Mark {
 /// What an agent's session needs to pick up where it was.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SessionRecord {
-    /// The provider's id for the conversation.
-    pub conversation: Option<String>,
+    /// The provider's ids for the agent's conversations. The last is the one that goes on.
+    pub conversations: Vec<String>,
     pub failed: bool,
     pub letters: Vec<Letter>,
     pub marks: Vec<Mark>,

@@ -129,6 +129,7 @@ fn a_stop_withdraws_an_open_request(provider: &str) {
     tandem.run(&["agent", "stop", "ada"]);
     assert_eq!(tandem.wait(), 0);
     assert!(!tandem.thread().iter().any(|item| item.starts_with("permission")));
+    assert_ne!(tandem.run(&["agent", "read", "ada"])[1]["state"], "failed");
     assert!(!tandem.sandbox.path("project/notes").exists());
 }
 
@@ -245,6 +246,18 @@ fn an_agent_that_will_not_start_says_why_and_its_message_is_kept() {
     let thread = tandem.run(&["agent", "read", "ada"]);
     assert_eq!((&thread[0]["text"], &thread[0]["state"]), (&json!("hello"), &json!("failed")));
     assert!(thread[1]["cause"].as_str().unwrap().contains("--input-format"), "{thread}");
+}
+
+#[test]
+fn clearing_the_context_keeps_the_thread() {
+    let tandem = Tandem::with_agents().add_agent("claude");
+    tandem.exchange("one");
+    assert!(tandem.exchange("/clear").contains("A new conversation starts here"));
+    tandem.exchange("two");
+    let live = tandem.thread();
+    tandem.run(&["quit"]);
+    assert_eq!(tandem.thread(), live);
+    assert_eq!(tandem.exchange("what did I say first?"), "assistant: You began with: two");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use crate::harness::{Tandem, eventually, for_each_provider, signal};
 
 for_each_provider!(
     nothing_works_on_after_the_hub_is_killed_and_nothing_is_lost,
+    an_open_request_is_not_taken_as_answered_when_the_hub_dies,
     a_killed_agent_is_restarted_without_its_orphans,
     a_panic_in_the_session_loses_no_message,
 );
@@ -27,6 +28,21 @@ fn nothing_works_on_after_the_hub_is_killed_and_nothing_is_lost(provider: &str) 
     assert_eq!(asked, ["user: run: sh long.sh", "user: steered", "user: queued"], "{thread:?}");
     assert!(thread.iter().any(|item| item.starts_with("error: The turn was cut short")), "{thread:?}");
     assert!(thread.contains(&"assistant: You said: steered".to_owned()), "{thread:?}");
+}
+
+fn an_open_request_is_not_taken_as_answered_when_the_hub_dies(provider: &str) {
+    let tandem = Tandem::with_agents().add_agent(provider);
+    tandem.send("create a file called notes");
+    assert_eq!(tandem.wait(), 10);
+    tandem.run(&["agent", "send", "ada", "and this", "--now"]);
+    let agent = tandem.actor("Ada")["pid"].clone();
+    signal(&tandem.run(&["status"])["pid"], Some(Signal::SIGKILL));
+    eventually("the agent ends", || !signal(&agent, None));
+    assert_eq!(tandem.sandbox.model.requests().len(), 1);
+
+    assert_eq!(tandem.wait(), 0);
+    assert_eq!(tandem.thread().pop().unwrap(), "assistant: You said: and this");
+    assert!(!tandem.sandbox.path("project/notes").exists());
 }
 
 fn a_killed_agent_is_restarted_without_its_orphans(provider: &str) {

@@ -1,6 +1,9 @@
 //! The real Whisper and the real voice, through a virtual microphone and speaker.
 
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
 use std::path::PathBuf;
+use std::process::Stdio;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -138,6 +141,29 @@ fn a_silent_or_missing_microphone_is_explained() {
     tandem.run(&["voice", "off"]);
     sound.control(&["unload-module", "module-remap-source"]);
     assert!(tandem.refusal(&["voice", "on", "ada"]).contains("microphone"));
+}
+
+#[test]
+fn first_use_shows_the_size_and_turning_voice_off_stops_the_download() {
+    let mut tandem = Tandem::with_agents();
+    let _sound = SoundServer::start(&mut tandem.sandbox);
+    let stalled_hub = TcpListener::bind("127.0.0.1:0").unwrap();
+    tandem.sandbox.set("HF_ENDPOINT", format!("http://{}", stalled_hub.local_addr().unwrap()));
+    tandem.sandbox.set("TANDEM_MODELS", tandem.sandbox.folder("models"));
+    let tandem = tandem.add_agent("claude");
+
+    let mut on = tandem.command(&["voice", "on", "ada"]).stderr(Stdio::piped()).spawn().unwrap();
+    let mut printed = BufReader::new(on.stderr.take().unwrap()).lines();
+    assert!(printed.next().unwrap().unwrap().contains("MB to download"));
+    assert_eq!(tandem.exchange("typing works meanwhile"), "assistant: You said: typing works meanwhile");
+
+    tandem.run(&["voice", "off"]);
+    assert!(printed.any(|line| line.unwrap().contains("turned off before it had started")));
+    assert_eq!(on.wait().unwrap().code(), Some(1));
+    let is_missing = |model: &Value| model["state"] == "missing";
+    eventually("nothing is being fetched", || {
+        tandem.run(&["models", "list"]).as_array().unwrap().iter().all(is_missing)
+    });
 }
 
 #[test]

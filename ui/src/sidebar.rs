@@ -55,7 +55,7 @@ pub fn view<'a>(snapshot: &'a Snapshot, selected: Option<&AgentId>) -> Element<'
 fn section<'a>(snapshot: &'a Snapshot, folder: &'a Folder, selected: Option<&AgentId>) -> Column<'a, Message> {
     let new_agent = Message::NewAgent(folder.path.clone());
     let name = one_line(caption(elide(&folder.name, 24), Tone::Muted).font(font::BOLD));
-    let remove = Button::icon(Icon::Minus).small().on_press(Message::RemoveFolder(folder.clone()));
+    let remove = Button::icon(Icon::X).small().on_press(Message::RemoveFolder(folder.clone()));
     let heading = row![
         hint(name, short_path(&folder.path), None),
         hint(remove, "Remove this folder", None),

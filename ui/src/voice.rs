@@ -2,7 +2,7 @@
 
 use iced::widget::{column, container, progress_bar, row};
 use iced::{Element, Fill, padding};
-use tandem_protocol::{Model, ModelState, Snapshot, VoiceCommand, VoicePhase};
+use tandem_protocol::{AgentState, Model, ModelState, Snapshot, VoiceCommand, VoicePhase};
 
 use crate::look::{Tone, font, space, style};
 use crate::shortcut::Shortcut;
@@ -13,9 +13,13 @@ const ORB: f32 = 44.0;
 
 pub fn bar(snapshot: &Snapshot) -> Option<Element<'_, VoiceCommand>> {
     let voice = snapshot.voice.as_ref()?;
-    let name = elide(snapshot.agent(&voice.agent).map_or("the agent", |agent| &agent.profile.name), 30);
+    let agent = snapshot.agent(&voice.agent);
+    let name = elide(agent.map_or("the agent", |agent| &agent.profile.name), 30);
     let (phase, help) = match voice.phase {
         VoicePhase::Starting => ("Starting voice", "You can type meanwhile.".into()),
+        VoicePhase::Listening if agent.is_some_and(|agent| agent.state == AgentState::NeedsYou) => {
+            ("Listening", format!("Answer {name}'s request with its buttons or keys: words only steer."))
+        }
         VoicePhase::Listening => ("Listening", format!("Speak to {name}. A pause sends it.")),
         VoicePhase::Hearing => ("Hearing you", format!("A pause sends it to {name}.")),
         VoicePhase::Transcribing => ("Transcribing", format!("It goes to {name} next.")),
@@ -48,6 +52,6 @@ pub fn model_state(model: &Model) -> String {
         ModelState::Waiting => "Waiting".into(),
         ModelState::Downloading { bytes: done } => format!("{} of {}", bytes(done), bytes(model.download_bytes)),
         ModelState::Converting => "Converting".into(),
-        ModelState::Ready => "Ready".into(),
+        ModelState::Ready => "Installed".into(),
     }
 }

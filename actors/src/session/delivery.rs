@@ -81,7 +81,7 @@ impl Session {
     fn start_process(&mut self, ctx: &mut Context<Self>) -> Outcome<()> {
         let launch = Launch {
             profile: self.kept.profile.clone(),
-            conversation: self.conversation.clone(),
+            conversation: self.conversations.last().cloned(),
             keeper: self.kept.services.program.clone(),
             lock: self.lock_path(),
         };

@@ -51,14 +51,15 @@ impl Session {
     }
 
     fn on_opened(&mut self, conversation: String) {
-        match self.conversation.replace(conversation.clone()) {
-            Some(earlier) if earlier == conversation => return,
+        match self.conversations.last() {
+            Some(earlier) if *earlier == conversation => return,
             Some(_) => {
                 self.mark(Item::note("A new conversation starts here: the agent does not have the earlier one."))
             }
             None => {}
         }
-        self.unsaved.push(Write::Conversation(self.id(), conversation));
+        self.conversations.push(conversation);
+        self.unsaved.push(Write::Conversations(self.id(), self.conversations.clone()));
     }
 
     fn on_item(&mut self, item: Item) {

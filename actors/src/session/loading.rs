@@ -37,10 +37,10 @@ impl Session {
         let (stored, lock, provider) = (self.stored(), self.lock_path(), self.kept.profile.provider);
         let loading = async move {
             let record = stored.await?;
-            let Some(conversation) = &record.conversation else { return Ok((record, Ok(Vec::new()))) };
             // The last process may still be writing its history. If the lock is unusable, the next launch says so.
             let _ = tokio::task::spawn_blocking(move || drop(tandem_providers::keeper::lock(&lock))).await;
-            let history = tandem_providers::history(provider, conversation).await;
+            let histories = record.conversations.iter().map(|id| tandem_providers::history(provider, id));
+            let history = futures::future::try_join_all(histories).await.map(|histories| histories.concat());
             Ok((record, history))
         };
         ctx.first(loading, |loaded: Outcome<_>, session, ctx| match loaded {
@@ -58,7 +58,7 @@ impl Session {
     fn restore(&mut self, record: SessionRecord, history: Outcome<Vec<Item>>) {
         let (history, unavailable) = history.map_or_else(|problem| (Vec::new(), Some(problem)), |items| (items, None));
         let letters = recovery::sort_letters(record.letters, &history);
-        (self.conversation, self.failed) = (record.conversation, record.failed);
+        (self.conversations, self.failed) = (record.conversations, record.failed);
         self.last_read = recovery::last_message(&history);
         self.loaded = unavailable.is_none();
         self.thread = Thread::new(recovery::merge(history, record.marks));

@@ -34,7 +34,7 @@ pub struct Session {
     kept: Kept,
     /// The thread holds the provider's history. It is read when first needed.
     loaded: bool,
-    conversation: Option<String>,
+    conversations: Vec<String>,
     outbox: Outbox,
     thread: Thread,
     /// Dropping it ends the process.
@@ -113,7 +113,7 @@ impl Session {
         Self {
             kept,
             loaded: false,
-            conversation: None,
+            conversations: Vec::new(),
             outbox: Outbox::default(),
             thread: Thread::new(Vec::new()),
             process: None,

@@ -117,13 +117,19 @@ impl VoiceChannel {
         let Some(agent) = self.agent() else { return };
         self.finish_utterance(&agent, ctx);
         self.hush();
-        self.kept.wanted.take();
+        let by_command = self.kept.wanted.take().is_some_and(|wanted| wanted.window.is_none());
         self.warming.take().inspect(AbortHandle::abort);
-        self.setup = None;
+        if self.setup.take().is_none() {
+            self.kept.speech.models.tell(models::Mail::DropUnwanted);
+        }
         self.kept.speech.release();
         self.kept.services.clear(MICROPHONE);
         self.record(Event::VoiceOff);
-        self.waiting.drain(..).for_each(|answer| answer.give(problem.clone().map_or(Ok(()), Err)));
+        // In a window this is the Cancel button. A script must not go on as if voice were listening.
+        let cancelled =
+            by_command.then(|| Problem::new("Voice was turned off before it had started.", "Turn it on again."));
+        let outcome = problem.clone().or(cancelled).map_or(Ok(()), Err);
+        self.waiting.drain(..).for_each(|answer| answer.give(outcome.clone()));
         if let Some(problem) = problem {
             self.kept.services.raise(
                 SOURCE,

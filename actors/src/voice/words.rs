@@ -16,8 +16,9 @@ pub fn fixed_lines() -> impl Iterator<Item = &'static str> {
     ACKNOWLEDGMENTS.into_iter().chain(STEERED).chain([STOPPED, DONE, FAILED])
 }
 
+/// Not a question, because a spoken yes does not answer it.
 pub fn asking(action: &str) -> String {
-    format!("May I {action}?")
+    format!("I'd like to {action}. Please answer on screen.")
 }
 
 /// Nothing but an order to stop. Anything more is a message: work is never stopped on a guess.

@@ -12,6 +12,9 @@ use crate::shown::{self, COMPACTED};
 const SUBJECT_FIELDS: [&str; 8] =
     ["command", "file_path", "notebook_path", "pattern", "url", "query", "description", "skill"];
 
+/// How Claude Code tells its model that a call was cut off.
+const INTERRUPTED: [&str; 2] = ["The user doesn't want to proceed", "[Request interrupted by user"];
+
 #[derive(Default)]
 pub struct Items {
     running: HashMap<ItemId, ToolCall>,
@@ -56,9 +59,13 @@ impl Items {
 
     fn finish(&mut self, block: &Value) -> Option<Item> {
         let (id, call) = self.running.remove_entry(&block["tool_use_id"].text().into())?;
-        let output = shown::output(&joined_text(&block["content"]));
+        let mut output = shown::output(&joined_text(&block["content"]));
         let state = match block["is_error"].as_bool() {
             Some(true) if output == DECLINED => ToolState::Declined,
+            Some(true) if INTERRUPTED.iter().any(|words| output.starts_with(words)) => {
+                output.clear();
+                ToolState::Stopped
+            }
             Some(true) => ToolState::Failed,
             _ => ToolState::Done,
         };

@@ -1,7 +1,7 @@
 //! The small process between the hub and an agent. It holds the session's lock, and ends the agent's whole process
 //! tree when the hub goes, however it goes: left alone, Claude Code would finish its turn as an orphan.
 //!
-//! The agent gets the keeper's standard input and output, so nothing is relayed. The keeper's standard error is a
+//! The agent writes straight to the hub, and its input passes through the keeper. The keeper's standard error is a
 //! socket, the lifeline: it carries reports to the hub, and its closing is the signal to end.
 
 mod process;

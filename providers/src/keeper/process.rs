@@ -38,10 +38,11 @@ fn keep(lock_path: &Path, command: &mut Command) -> io::Result<()> {
     let mut signals = Signals::new([SIGTERM, SIGINT, SIGHUP])?;
     let mut lifeline = std::fs::File::from(io::stderr().as_fd().try_clone_to_owned()?);
     tree::adopt_orphans(command)?;
-    let mut agent = command.stderr(Stdio::piped()).process_group(0).spawn()?;
+    let mut agent = command.stdin(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn()?;
     let pid = agent.id();
     report(&Report::Spawned(pid));
     let relayed = relay_stderr(&mut agent);
+    relay_stdin(&mut agent);
 
     let (end, ending) = mpsc::channel();
     let on_return = |watch: Box<dyn FnOnce() + Send>| {
@@ -75,6 +76,12 @@ fn reap(agent: u32, end: &mpsc::Sender<()>) {
             Err(_) => return,
         }
     }
+}
+
+/// The agent never sees its input end: Claude Code would take that for a refused request, and call the model again.
+fn relay_stdin(agent: &mut Child) {
+    let mut stdin = std::mem::ManuallyDrop::new(agent.stdin.take().expect("it is piped"));
+    thread::spawn(move || io::copy(&mut io::stdin(), &mut *stdin));
 }
 
 /// The receiver disconnects when there is no more to relay.

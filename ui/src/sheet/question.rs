@@ -41,18 +41,14 @@ impl Question {
     /// Nothing to ask if turning voice on would start no download.
     pub fn download(snapshot: &Snapshot, voice_on: &Command) -> Option<Self> {
         let missing = snapshot.missing_models().filter(|model| model.state == ModelState::Missing);
-        let (sizes, total) = missing.fold((Vec::new(), 0), |(mut sizes, total), model| {
-            sizes.push(format!("{} ({})", model.name, bytes(model.download_bytes)));
-            (sizes, total + model.download_bytes)
-        });
+        let total: u64 = missing.map(|model| model.download_bytes).sum();
         (total > 0).then(|| Self {
             title: format!("Download {} for voice?", bytes(total)),
             command: voice_on.clone(),
-            explanation: format!(
-                "Speech is heard and spoken on this machine, by models that are fetched once: {}. You can keep typing \
-                 meanwhile.",
-                sizes.join(", ")
-            ),
+            explanation:
+                "Speech is heard and spoken on this machine, by models that are fetched once and then shrunk. \
+                A download that was cut short goes on from where it stopped. You can keep typing meanwhile."
+                    .into(),
             yes: ("Download", Kind::Primary),
         })
     }

@@ -53,7 +53,8 @@ pub fn bubble<'a>(id: &ItemId, message: &'a UserMessage, display: &Display) -> E
     };
     let spoken = message.spoken.then_some((Icon::Mic, "Spoken", Tone::Faint));
     let steered = message.steered.then_some((Icon::CornerDownRight, "Steered", Tone::Faint));
-    let again = matches!(message.state, Delivery::Failed | Delivery::Withdrawn).then(|| {
+    let undelivered = matches!(message.state, Delivery::Failed | Delivery::Withdrawn);
+    let again = (undelivered && !display.sent_again).then(|| {
         let words = caption("Send again", Tone::Accent).font(font::MEDIUM);
         Button::new(container(words).padding([space::HAIR, space::XS])).on_press(Message::SendAgain(id.clone()))
     });

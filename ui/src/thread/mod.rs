@@ -63,6 +63,7 @@ pub struct Thread {
 struct Display {
     document: Document,
     unfolded: bool,
+    sent_again: bool,
     extra_portions: usize,
 }
 
@@ -169,6 +170,7 @@ impl Thread {
             }
             Message::SendAgain(id) => {
                 if let Some(at) = self.page.position(&id) {
+                    self.displays.entry(id).or_default().sent_again = true;
                     return Action::Send(self.page.items[at].text());
                 }
             }

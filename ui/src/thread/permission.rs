@@ -50,10 +50,9 @@ pub fn card<'a>(thread: &Thread, name: &str, id: &ItemId, request: &'a Permissio
         choice(Decision::Always, "Always", Shortcut::Always),
         choice(Decision::Deny, "Deny", Shortcut::Deny),
     ]);
-    let covers = request
-        .always
-        .as_deref()
-        .map(|covers| inline(row![label("Always covers", Tone::Muted), prose(covers, Tone::Muted)]).spacing(space::XS));
+    let covers = request.always.as_deref().map(|covers| {
+        inline(row![label("Always stops asking about", Tone::Muted), prose(covers, Tone::Muted)]).spacing(space::XS)
+    });
 
     let card = column![heading, container(detail).max_height(MAX_DETAIL_HEIGHT).style(style::inset), choices, covers];
     container(card.spacing(space::S + space::HAIR)).padding(space::M).style(style::tinted(Tone::Warning)).into()

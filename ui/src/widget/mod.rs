@@ -120,7 +120,7 @@ pub fn hint<'a, M: 'a>(
 ) -> Element<'a, M> {
     let keys = shortcut.map(|shortcut| caption(shortcut.label(), Tone::Faint));
     let tip = container(inline(row![caption(what, Tone::Text), keys])).padding([space::XS, space::S]).max_width(480);
-    tooltip(target, tip.style(style::tooltip), tooltip::Position::Bottom).gap(space::HAIR).delay(TOOLTIP_DELAY).into()
+    tooltip(target, tip.style(style::tooltip), tooltip::Position::Top).gap(space::HAIR).delay(TOOLTIP_DELAY).into()
 }
 
 pub fn copy<'a, M: Clone + 'a>(content: &'a str, what: &'a str) -> Element<'a, M> {
