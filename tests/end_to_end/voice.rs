@@ -81,6 +81,7 @@ fn a_spoken_request_is_acknowledged_carried_out_and_answered_aloud(provider: &st
     let before = sound.sound_from_speaker();
     eventually("the answer is heard", || sound.sound_from_speaker() > before + Duration::from_millis(300));
 
+    assert_eq!(tandem.actor("audio")["restarts"], 0);
     let microphone = tandem.actor("audio")["pid"].clone();
     tandem.run(&["voice", "off"]);
     eventually("the microphone is released", || !signal(&microphone, None));

@@ -17,6 +17,8 @@ const BUFFER_MS: u32 = 32;
 const RING_SECONDS: usize = 4;
 /// A stream that has not called back for this long is dead, whether or not it said so.
 const STALLED_AFTER: Duration = Duration::from_secs(4);
+/// An error alone is not its end: ALSA's PulseAudio plugin reports a burst of them as it starts.
+const STALLED_AFTER_ERROR: Duration = Duration::from_millis(500);
 pub const OPEN_WITHIN: Duration = Duration::from_secs(5);
 
 /// Calls a function that is generic over the sample type, with the type of this format.
@@ -50,7 +52,7 @@ pub struct Stream {
     _running: cpal::Stream,
     tap: Consumer<f32>,
     resampler: Resampler,
-    broken: Arc<AtomicBool>,
+    erred: Arc<AtomicBool>,
     last_flow: Instant,
 }
 
@@ -69,11 +71,13 @@ impl Stream {
         };
         let config = StreamConfig { buffer_size: BufferSize::Fixed(frames), ..supported.config() };
         let (producer, tap) = RingBuffer::new(rate as usize * RING_SECONDS);
-        let broken = Arc::new(AtomicBool::new(false));
-        let flag = broken.clone();
+        let erred = Arc::new(AtomicBool::new(false));
+        let flag = erred.clone();
         let on_error = Box::new(move |error: cpal::Error| {
-            if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied) {
-                flag.store(true, Ordering::Relaxed);
+            let is_harmless =
+                matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied);
+            if !is_harmless && !flag.swap(true, Ordering::Relaxed) {
+                eprintln!("an audio stream reports: {error}");
             }
         });
 
@@ -86,7 +90,7 @@ impl Stream {
             }
             std::thread::sleep(super::POLL);
         }
-        Ok(Self { _running: running, tap, resampler, broken, last_flow: Instant::now() })
+        Ok(Self { _running: running, tap, resampler, erred, last_flow: Instant::now() })
     }
 
     /// The samples since the last call, or None if the stream has died.
@@ -95,7 +99,8 @@ impl Stream {
         if !samples.is_empty() {
             self.last_flow = Instant::now();
         }
-        if self.broken.load(Ordering::Relaxed) || self.last_flow.elapsed() > STALLED_AFTER {
+        let patience = if self.erred.load(Ordering::Relaxed) { STALLED_AFTER_ERROR } else { STALLED_AFTER };
+        if self.last_flow.elapsed() > patience {
             eprintln!("an audio stream has stopped");
             return None;
         }
