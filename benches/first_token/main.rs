@@ -13,8 +13,8 @@ use tandem_protocol::{AgentCommand, Body, Command, Home, Item, NewAgent, Permiss
 use self::bare::Bare;
 
 const TANDEM: &str = env!("CARGO_BIN_EXE_tandem");
-const AGENTS: usize = 10;
-const WARM_MESSAGES: usize = 10;
+const AGENTS: usize = 30;
+const WARM_MESSAGES: usize = 4;
 /// Lets the last turn's writing finish, so that neither side is timed against the other's leftovers.
 const REST: Duration = Duration::from_millis(100);
 
