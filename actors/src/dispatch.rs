@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tandem_protocol::{
     Agent, AgentCommand, AgentState, Command, CommandId, Entry, FolderCommand, HubCommand, ModelsCommand, NewAgent,
-    Outcome, Problem, Reply, SettingsCommand, Snapshot, Status, Update, VoiceCommand, Waited,
+    Outcome, Reply, SettingsCommand, Snapshot, Status, Update, VoiceCommand, Waited,
 };
 use tokio::sync::{Notify, broadcast};
 
@@ -141,7 +141,7 @@ impl Hub {
         let Some(text) = message else { return Ok(Reply::Agent(Agent { profile, state: AgentState::Idle })) };
         let outgoing = Outgoing { id: id.into(), text, spoken: false, urgent: false };
         match self.session(profile.id.as_str()).await?.send(outgoing).await?.problem {
-            Some(problem) => Err(Problem { cause: format!("The agent was made, but: {}", problem.cause), ..problem }),
+            Some(problem) => Err(problem.led_by("The agent was made, but:")),
             None => Ok(Reply::Agent(Agent { profile, state: AgentState::Working })),
         }
     }

@@ -17,7 +17,7 @@ use crate::supervision::{Answer, Handle, Life, Within, supervised};
 pub struct Helper<W: Worker> {
     kept: Kept<W>,
     process: Option<Process<W>>,
-    /// Counts everything that makes a pending timer or an earlier child's report stale.
+    /// Counts each use of the child, which makes a pending idle timer stale.
     generation: u64,
 }
 

@@ -12,7 +12,7 @@ pub mod speech;
 pub mod whisper;
 pub mod worker;
 
-pub use sound::Sound;
+pub use sound::{Sound, power};
 
 /// Samples a second, for everything on the listening side.
 pub const RATE: u32 = 16_000;

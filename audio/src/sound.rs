@@ -32,7 +32,7 @@ impl Sound {
 }
 
 /// Mean square.
-pub(crate) fn power(samples: &[f32]) -> f32 {
+pub fn power(samples: &[f32]) -> f32 {
     samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len().max(1) as f32
 }
 

@@ -15,6 +15,11 @@ impl Problem {
     pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { cause: cause.into(), remedy: remedy.into() }
     }
+
+    /// Says what the problem meant for the person, ahead of its cause.
+    pub fn led_by(self, consequence: &str) -> Self {
+        Self { cause: format!("{consequence} {}", self.cause), ..self }
+    }
 }
 
 impl fmt::Display for Problem {

@@ -9,7 +9,7 @@ use iced::widget::text_editor::{Action, Binding, Content, Edit, KeyPress, Motion
 use iced::widget::{container, operation, row, stack, text_editor};
 use iced::{Element, Fill, Task, padding};
 use lucide_icons::Icon;
-use tandem_protocol::{Agent, AgentId, AgentState};
+use tandem_protocol::{Agent, AgentId};
 
 use crate::look::{Tone, size, space, style};
 use crate::shortcut::{Shortcut, chord};
@@ -78,7 +78,7 @@ impl Composer {
 
     pub fn view<'a>(&'a self, agent: &Agent, has_microphone: bool) -> Element<'a, Message> {
         let draft = self.drafts.get(&agent.profile.id).unwrap_or(&self.blank);
-        let busy = matches!(agent.state, AgentState::Working | AgentState::NeedsYou);
+        let busy = agent.state.is_busy();
         let editor = text_editor(draft)
             .id(EDITOR)
             .placeholder(format!("Message {}", elide(&agent.profile.name, 40)))

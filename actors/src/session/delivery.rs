@@ -27,7 +27,7 @@ impl Session {
         if let Err(problem) = check_message(&text) {
             return answer.give(Err(problem));
         }
-        if (0..=MAX_RETURNS).any(|attempt| self.thread.get(&id.on_wire(attempt)).is_some()) {
+        if outbox::possible_wire_ids(id).any(|wire| self.thread.get(&wire).is_some()) {
             return answer.give(Ok(Receipt { id, queued: false, problem: None }));
         }
         let event = Event::Message { agent: self.id(), id, text: text.clone(), spoken };
@@ -36,10 +36,8 @@ impl Session {
         self.outbox.accept(id, text, spoken, urgent);
         let problem = self.deliver(ctx);
         ctx.after(futures::future::try_join(recorded, self.commit()), move |stored, _, _| {
-            let unsaved = |problem: Problem| Problem {
-                cause: format!("The agent is getting the message, but it is not safe on disk. {}", problem.cause),
-                ..problem
-            };
+            let unsaved =
+                |problem: Problem| problem.led_by("The agent is getting the message, but it is not safe on disk.");
             answer.give(Ok(Receipt { id, queued, problem: problem.or(stored.err().map(unsaved)) }));
         });
     }

@@ -64,8 +64,8 @@ impl Session {
         self.thread = Thread::new(recovery::merge(history, record.marks));
         self.thread.stop_tools();
         if let Some(problem) = unavailable {
-            let cause = format!("The earlier conversation cannot be shown. {}", problem.cause);
-            self.thread.put(Item::new("history", Body::Error(Problem { cause, ..problem })));
+            let problem = problem.led_by("The earlier conversation cannot be shown.");
+            self.thread.put(Item::new("history", Body::Error(problem)));
         }
 
         for letter in &letters.unrecorded {

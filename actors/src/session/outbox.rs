@@ -29,6 +29,11 @@ pub fn wire_id(letter: &Letter) -> ItemId {
     letter.id.on_wire(letter.returns)
 }
 
+/// Every id that the provider may have recorded the message under.
+pub fn possible_wire_ids(id: MessageId) -> impl Iterator<Item = ItemId> {
+    (0..=MAX_RETURNS).map(move |attempt| id.on_wire(attempt))
+}
+
 impl Outbox {
     /// Picks up after a crash, with the letters that the model is not known to have read.
     pub fn resume(unread: Vec<Letter>) -> Self {

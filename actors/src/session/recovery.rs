@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tandem_protocol::{Body, Delivery, Item, ItemId};
 use tandem_storage::{Letter, Mark};
 
-use super::outbox::MAX_RETURNS;
+use super::outbox::possible_wire_ids;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Unsettled {
@@ -20,7 +20,7 @@ pub fn sort_letters(letters: Vec<Letter>, history: &[Item]) -> Unsettled {
     let mut sorted = Unsettled::default();
     for letter in letters {
         // The stored state can lag behind the last attempt, so every attempt's id is looked for.
-        let wire_ids: Vec<ItemId> = (0..=MAX_RETURNS).map(|attempt| letter.id.on_wire(attempt)).collect();
+        let wire_ids: Vec<ItemId> = possible_wire_ids(letter.id).collect();
         if history.iter().any(|item| wire_ids.contains(&item.id)) {
             sorted.recorded.push(letter);
         } else if letter.message.state == Delivery::Read {

@@ -138,8 +138,11 @@ impl VoiceChannel {
                 (Ok(heard), _) => heard.text,
                 (Err(_), Pass::Live) => String::new(),
                 (Err(problem), Pass::Final) => {
-                    let cause = format!("What you said could not be transcribed. {}", problem.cause);
-                    channel.kept.services.raise(SOURCE, Problem { cause, ..problem }, None);
+                    channel.kept.services.raise(
+                        SOURCE,
+                        problem.led_by("What you said could not be transcribed."),
+                        None,
+                    );
                     String::new()
                 }
             };
@@ -175,8 +178,7 @@ impl VoiceChannel {
         };
         ctx.after(delivery, move |delivered, channel, _| {
             if let Err(problem) = delivered {
-                let cause = format!("\"{text}\" was not delivered. {}", problem.cause);
-                channel.kept.services.raise(SOURCE, Problem { cause, ..problem }, None);
+                channel.kept.services.raise(SOURCE, problem.led_by(&format!("\"{text}\" was not delivered.")), None);
             }
         });
     }
@@ -206,8 +208,7 @@ async fn transcribe(speech: Speech, setup: Option<Setup>, pass: Pass, audio: Vec
 
 /// 0 at -60 dB and below, 100 at -10 dB and above.
 fn level(samples: &[f32]) -> u8 {
-    let power = samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len() as f32;
-    ((10.0 * power.log10() + 60.0) * 2.0).clamp(0.0, 100.0) as u8
+    ((10.0 * tandem_audio::power(samples).log10() + 60.0) * 2.0).clamp(0.0, 100.0) as u8
 }
 
 pub fn silent_microphone() -> Problem {

@@ -91,7 +91,7 @@ impl Speech {
 
     pub fn job(&self, source: Source, pass: Pass) -> whisper::Job {
         let Settings { language, vocabulary, .. } = self.services.settings();
-        let names = vocabulary.split(',').map(str::trim).filter(|name| !name.is_empty()).map(String::from).collect();
+        let names = vocabulary.split(',').map(String::from).collect();
         whisper::Job { source, language, names, pass }
     }
 

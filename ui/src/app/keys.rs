@@ -3,7 +3,7 @@
 use iced::keyboard::{Event, Key, key::Named};
 use iced::widget::operation::{focus_next, focus_previous};
 use iced::{Task, clipboard};
-use tandem_protocol::{AgentState, Decision, VoiceCommand, VoicePhase};
+use tandem_protocol::{Decision, VoiceCommand, VoicePhase};
 
 use super::{App, Message};
 use crate::sheet::{self, Sheet};
@@ -77,7 +77,7 @@ impl App {
             self.on_sheet(sheet::Message::Close)
         } else if self.snapshot.voice.as_ref().is_some_and(|voice| voice.phase == VoicePhase::Speaking) {
             self.update(Message::Voice(VoiceCommand::Hush))
-        } else if self.agent().is_some_and(|agent| matches!(agent.state, AgentState::Working | AgentState::NeedsYou)) {
+        } else if self.agent().is_some_and(|agent| agent.state.is_busy()) {
             self.on_composer(composer::Message::Stop)
         } else {
             self.refusal = None;
