@@ -1,92 +1,11 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use clap::ValueEnum;
+use clap::{Args, ValueEnum};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, Problem};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Provider {
-    Claude,
-    Codex,
-}
-
-impl Provider {
-    pub const ALL: [Self; 2] = [Self::Claude, Self::Codex];
-
-    pub fn program(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-        }
-    }
-
-    pub fn install_command(self) -> &'static str {
-        match self {
-            Self::Claude => "npm install -g @anthropic-ai/claude-code",
-            Self::Codex => "npm install -g @openai/codex",
-        }
-    }
-
-    pub fn sign_in_command(self) -> &'static str {
-        match self {
-            Self::Claude => "claude auth login",
-            Self::Codex => "codex login",
-        }
-    }
-
-    pub fn not_installed(self) -> Problem {
-        Problem::new(
-            format!("{self} is not installed: there is no `{}` on the PATH.", self.program()),
-            format!("Install it with `{}`.", self.install_command()),
-        )
-    }
-
-    pub fn sign_in_remedy(self) -> String {
-        format!("Sign in with `{}`.", self.sign_in_command())
-    }
-}
-
-impl fmt::Display for Provider {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Claude => "Claude Code",
-            Self::Codex => "Codex",
-        })
-    }
-}
-
-/// Whether a provider can be used on this machine.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Account {
-    pub provider: Provider,
-    pub state: AccountState,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum AccountState {
-    NotInstalled,
-    SignedOut,
-    Broken(Problem),
-    Ready,
-}
-
-impl Account {
-    pub fn problem(&self) -> Option<Problem> {
-        let provider = self.provider;
-        match &self.state {
-            AccountState::NotInstalled => Some(provider.not_installed()),
-            AccountState::SignedOut => {
-                Some(Problem::new(format!("{provider} is not signed in."), provider.sign_in_remedy()))
-            }
-            AccountState::Broken(problem) => Some(problem.clone()),
-            AccountState::Ready => None,
-        }
-    }
-}
+use crate::{AgentId, Provider};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -100,17 +19,6 @@ pub enum Permissions {
     Yolo,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Decision {
-    /// Allow it this once
-    Allow,
-    /// Allow it, and the like of it while the agent's process runs
-    Always,
-    /// Refuse it; the agent carries on without
-    Deny,
-}
-
 /// What the person chose for an agent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
@@ -120,7 +28,27 @@ pub struct Profile {
     pub folder: PathBuf,
     pub model: Option<String>,
     pub effort: Option<String>,
+    /// The setting `permissions.PROVIDER` outranks it.
     pub permissions: Permissions,
+    /// It plans and changes nothing, until a plan is approved.
+    #[serde(default)]
+    pub plan: bool,
+    #[serde(default)]
+    pub brain: Option<Brain>,
+}
+
+/// A model server or an API key, in place of the provider's own account.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Args)]
+pub struct Brain {
+    /// A model server to use in place of the account, such as http://127.0.0.1:11434; needs --model
+    #[arg(long, value_name = "URL")]
+    pub endpoint: Option<String>,
+    /// The environment variable that holds an API key, for the endpoint or else the provider's own API
+    #[arg(long, value_name = "NAME")]
+    pub key_variable: Option<String>,
+    /// The size of the model's context, if the provider does not know the model
+    #[arg(long, value_name = "TOKENS")]
+    pub context_window: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -128,6 +56,46 @@ pub struct Agent {
     #[serde(flatten)]
     pub profile: Profile,
     pub state: AgentState,
+    #[serde(flatten)]
+    pub vitals: Vitals,
+}
+
+/// What changes about an agent as it works.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Vitals {
+    /// The provider's id for the conversation, once there is one.
+    pub session: Option<String>,
+    pub context: Option<ContextFill>,
+    pub compacting: bool,
+    /// It has a process.
+    pub awake: bool,
+    /// Another program has the conversation open, so it can only be followed.
+    pub elsewhere: bool,
+    /// Commands and subagents that run on outside a turn.
+    pub background: usize,
+    /// It waits for a usage limit to reset, and will then carry on.
+    pub continues_at: Option<Timestamp>,
+}
+
+/// In tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ContextFill {
+    pub used: u64,
+    pub window: u64,
+}
+
+impl ContextFill {
+    pub fn percent(self) -> u32 {
+        self.used.saturating_mul(100).checked_div(self.window).unwrap_or(0).min(100) as u32
+    }
+}
+
+/// What is typed for an agent and not sent yet.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Draft {
+    pub text: String,
+    /// The hub's own copies.
+    pub images: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

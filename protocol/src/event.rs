@@ -43,6 +43,11 @@ pub enum Event {
         id: MessageId,
         state: Delivery,
     },
+    MessageEdited {
+        agent: AgentId,
+        id: MessageId,
+        text: String,
+    },
     ToolCall {
         agent: AgentId,
         name: String,
@@ -55,6 +60,19 @@ pub enum Event {
     PermissionAnswered {
         agent: AgentId,
         decision: Decision,
+    },
+    /// The person's words in answer to a question or a plan.
+    Replied {
+        agent: AgentId,
+        text: String,
+    },
+    Compacted {
+        agent: AgentId,
+        before: Option<u64>,
+        after: Option<u64>,
+    },
+    PutAway {
+        agent: AgentId,
     },
     TurnCompleted {
         agent: AgentId,

@@ -56,6 +56,10 @@ impl Home {
         self.root.join("ledger")
     }
 
+    pub fn images(&self) -> PathBuf {
+        self.root.join("images")
+    }
+
     pub fn log(&self) -> PathBuf {
         self.root.join("logs/hub.log")
     }

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Account, Agent, AgentId, AgentState, Change, Entry, Folder, MessageId, Model, OpenProblem, Outcome, Page, Problem,
-    Snapshot, ThreadChange, Voice,
+    Account, Agent, AgentId, AgentState, Change, Draft, Entry, Folder, Listing, MessageId, Model, OfferedModel,
+    OpenProblem, Outcome, Page, Problem, Snapshot, ThreadChange, Voice,
 };
 
 /// The answer to a command that succeeded.
@@ -15,11 +15,21 @@ pub enum Reply {
     Status(Status),
     Checks(Vec<Check>),
     Accounts(Vec<Account>),
+    Usage(Vec<Account>),
+    Offered(Vec<OfferedModel>),
+    /// An image's bytes, in base64.
+    Image(String),
     Raised(bool),
     Folder(Folder),
     Folders(Vec<Folder>),
     Agent(Agent),
     Agents(Vec<Agent>),
+    Shown(Agent),
+    /// The shell line that goes on with the conversation in the provider's own program, where it is known.
+    Released(Option<String>),
+    Sessions(Listing),
+    Draft(Draft),
+    Queue(Page),
     Sent(Receipt),
     Waited(Waited),
     Page(Page),
@@ -116,6 +126,8 @@ pub struct Waited {
     pub state: AgentState,
     /// The open request or the error, if that is what ended the wait.
     pub detail: Option<String>,
+    /// The open request is a question, which takes a reply and not a decision.
+    pub question: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

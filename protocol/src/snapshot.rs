@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Account, Agent, AgentId, Command, Problem, Settings};
+use crate::{Account, Agent, AgentId, Command, Problem, Provider, Settings};
 
 macro_rules! sections {
     ($($field:ident: $type:ty => $variant:ident,)*) => {
@@ -50,6 +50,10 @@ impl Snapshot {
         self.agents.iter().find(|agent| agent.profile.id == *id)
     }
 
+    pub fn account(&self, provider: Provider) -> Option<&Account> {
+        self.accounts.iter().find(|account| account.provider == provider)
+    }
+
     /// The models that the settings call for and that are not here yet.
     pub fn missing_models(&self) -> impl Iterator<Item = &Model> {
         self.models.iter().filter(|model| model.in_use && model.state != ModelState::Ready)
@@ -60,12 +64,23 @@ impl Snapshot {
 pub struct Folder {
     pub path: PathBuf,
     pub name: String,
+    pub trust: Trust,
+}
+
+/// Whether agents may load a folder's own hooks and MCP servers, which run as the person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trust {
+    /// The person is asked once the folder has any.
+    Undecided,
+    Trusted,
+    Refused,
 }
 
 impl Folder {
-    pub fn at(path: &Path) -> Self {
+    pub fn at(path: &Path, trust: Trust) -> Self {
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        Self { path: path.to_owned(), name }
+        Self { path: path.to_owned(), name, trust }
     }
 }
 

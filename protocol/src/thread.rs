@@ -1,6 +1,8 @@
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{ItemId, Problem};
+use crate::{ItemId, PermissionRequest, Problem, Question};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Item {
@@ -20,8 +22,15 @@ pub enum Body {
         text: String,
     },
     Tool(ToolCall),
-    /// Leaves the thread once it is answered or withdrawn.
+    /// This and the next two leave the thread once they are answered or withdrawn.
     Permission(PermissionRequest),
+    Question {
+        questions: Vec<Question>,
+    },
+    /// Asks to approve a plan. The same text stands before it, as an answer that stays.
+    Plan {
+        text: String,
+    },
     Error(Problem),
     Note {
         text: String,
@@ -35,6 +44,9 @@ pub struct UserMessage {
     pub spoken: bool,
     /// It joined a turn that was already running.
     pub steered: bool,
+    /// The hub's own copies.
+    #[serde(default)]
+    pub images: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +58,7 @@ pub enum Delivery {
     Answered,
     /// The model never read it.
     Failed,
-    /// The person stopped it before the model read it.
+    /// The person took it back, or stopped it before the model read it.
     Withdrawn,
 }
 
@@ -82,17 +94,6 @@ pub enum ToolState {
     Stopped,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PermissionRequest {
-    /// Completes "The agent wants to …".
-    pub action: String,
-    /// Exactly what would be run or changed.
-    pub detail: String,
-    pub reason: Option<String>,
-    /// What "always" would cover, where the provider offers it.
-    pub always: Option<String>,
-}
-
 impl Item {
     pub fn new(id: impl Into<ItemId>, body: Body) -> Self {
         Self { id: id.into(), body }
@@ -111,9 +112,19 @@ impl Item {
             | Body::Note { text } => text.clone(),
             Body::Tool(call) => format!("{}: {}\n{}", call.name, call.subject, call.output).trim_end().to_owned(),
             Body::Permission(request) => format!("Wants to {}: {}", request.action, request.detail),
+            Body::Question { questions } => questions.iter().map(numbered).collect::<Vec<_>>().join("\n"),
+            Body::Plan { text } => format!("Wants to carry out this plan:\n{text}"),
             Body::Error(problem) => problem.to_string(),
         }
     }
+}
+
+fn numbered(question: &Question) -> String {
+    let options = question.options.iter().zip(1..).map(|(option, number)| {
+        let colon = if option.description.is_empty() { "" } else { ": " };
+        format!("\n  {number}. {}{colon}{}", option.label, option.description)
+    });
+    format!("{}{}{}", question.text, if question.multiple { " (one or more)" } else { "" }, options.collect::<String>())
 }
 
 /// Consecutive items of a thread, oldest first.

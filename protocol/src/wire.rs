@@ -11,7 +11,7 @@ use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 use crate::{Command, CommandId, Outcome, Reply, Update};
 
 /// Raised with any change that an older client or hub would misread.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Room for the longest message with every byte escaped.
 pub const MAX_REQUEST_BYTES: usize = 8 * crate::MAX_MESSAGE_BYTES;

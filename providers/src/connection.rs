@@ -1,23 +1,55 @@
-//! An agent's process: its pipes on one side, its dialect on the other.
+//! An agent's process: its pipes on one side, its dialect on the other. Each has a thread of its own, so that a huge
+//! frame holds up no other agent.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
+use std::path::Path;
 
 use serde_json::Value;
-use tandem_protocol::{Explain, Outcome, Problem, Profile, Provider, remedy};
+use tandem_protocol::{Explain, Outcome, Problem, Provider, remedy};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Split};
-use tokio::process::{ChildStdin, ChildStdout};
+use tokio::process::{Child, ChildStdin, ChildStdout};
 use tokio::sync::mpsc;
 
-use crate::dialect::{self, Dialect, Output};
+use crate::dialect::{Dialect, Output};
 use crate::keeper::{self, Lifeline, Report};
-use crate::{Event, Exit, Launch, Request, program};
+use crate::{Event, Exit, Launch, Request, check_launch, program};
 
 /// How many of the last lines on standard error are kept, to explain an exit.
 const LAST_WORDS: usize = 4;
+/// Past this many events that the session has not taken, the agent is left to wait.
+const BACKLOG: usize = 256;
+const READ_BUFFER_BYTES: usize = 64 << 10;
 
-/// Dropping it ends the agent's whole process tree.
-pub struct Connection {
+/// Starts the agent. Dropping the sender ends its whole process tree.
+pub fn connect(launch: Launch) -> Outcome<(mpsc::UnboundedSender<Request>, mpsc::Receiver<Event>)> {
+    let (provider, agent) = (launch.profile.provider, check_launch(&launch.program, &launch.profile)?);
+    let (requests, pending) = mpsc::unbounded_channel();
+    let (reported, events) = mpsc::channel(BACKLOG);
+    let started = tokio::runtime::Builder::new_current_thread().enable_all().build().and_then(|runtime| {
+        let run = move || runtime.block_on(run(&launch, &agent, pending, reported));
+        std::thread::Builder::new().name(provider.name().to_owned()).spawn(run)
+    });
+    started.explain(format_args!("Could not start {provider}"), remedy::RETRY)?;
+    Ok((requests, events))
+}
+
+async fn run(launch: &Launch, agent: &Path, requests: mpsc::UnboundedReceiver<Request>, events: mpsc::Sender<Event>) {
+    let (mut connection, mut keeper) = match Connection::start(launch, agent, requests) {
+        Ok(started) => started,
+        Err(problem) => return drop(events.send(Event::Exited(Exit::Refused(problem))).await),
+    };
+    while let Some(event) = connection.next().await {
+        let last = matches!(event, Event::Exited(_));
+        if events.send(event).await.is_err() || last {
+            break;
+        }
+    }
+    // The agent's output stays open until it has gone, so that it can finish writing its history.
+    connection.lifeline = None;
+    let _ = keeper.wait().await;
+}
+
+struct Connection {
     provider: Provider,
     dialect: Box<dyn Dialect>,
     requests: mpsc::UnboundedReceiver<Request>,
@@ -27,52 +59,37 @@ pub struct Connection {
     events: VecDeque<Event>,
     last_words: VecDeque<String>,
     exit_code: Option<i32>,
-    opened: bool,
-}
-
-/// The provider's program, if it and the agent's folder are both there.
-pub fn check_launch(profile: &Profile) -> Outcome<PathBuf> {
-    check_folder(profile)?;
-    program::locate(profile.provider)
-}
-
-pub fn check_folder(profile: &Profile) -> Outcome<()> {
-    if !profile.folder.is_dir() {
-        return Err(Problem::new(
-            format!("The folder {} no longer exists.", profile.folder.display()),
-            "Put it back and send the message again, or start an agent in another folder.",
-        ));
-    }
-    Ok(())
+    ready: bool,
 }
 
 impl Connection {
-    pub fn start(launch: &Launch, requests: mpsc::UnboundedReceiver<Request>) -> Outcome<Self> {
+    fn start(launch: &Launch, agent: &Path, requests: mpsc::UnboundedReceiver<Request>) -> Outcome<(Self, Child)> {
         let provider = launch.profile.provider;
-        let dialect = dialect::for_launch(launch);
-        let started = keeper::spawn(launch, &check_launch(&launch.profile)?, &dialect.arguments());
-        let (stdin, stdout, lifeline) = started.explain(format_args!("Could not start {provider}"), remedy::RETRY)?;
+        let dialect = by_provider!(provider, module => module::dialect(launch));
+        let started = keeper::spawn(launch, agent, |command| dialect.prepare(command));
+        let (mut keeper, lifeline) = started.explain(format_args!("Could not start {provider}"), remedy::RETRY)?;
+        let (stdin, stdout) = keeper.stdin.take().zip(keeper.stdout.take()).expect("both are piped");
         let mut connection = Self {
             provider,
             dialect,
             requests,
             stdin: write_in_background(stdin),
-            stdout: Some(BufReader::new(stdout).split(b'\n')),
+            stdout: Some(BufReader::with_capacity(READ_BUFFER_BYTES, stdout).split(b'\n')),
             lifeline: Some(lifeline),
             events: VecDeque::new(),
             last_words: VecDeque::new(),
             exit_code: None,
-            opened: false,
+            ready: false,
         };
         connection.step(|dialect, out| dialect.open(out));
-        Ok(connection)
+        Ok((connection, keeper))
     }
 
     /// `None` once the sender of requests is gone.
-    pub async fn next(&mut self) -> Option<Event> {
+    async fn next(&mut self) -> Option<Event> {
         while !self.requests.is_closed() {
             if let Some(event) = self.events.pop_front() {
-                self.opened |= matches!(event, Event::Opened { .. });
+                self.ready |= event == Event::Ready;
                 return Some(event);
             }
             if self.stdout.is_none() && self.lifeline.is_none() {
@@ -125,7 +142,7 @@ impl Connection {
         let words = self.last_words.make_contiguous().join(" ");
         // Codes past 128 are how a launcher script passes on a signal.
         match self.exit_code {
-            Some(code @ ..=128) if !self.opened => {
+            Some(code @ ..=128) if !self.ready => {
                 let why = if words.is_empty() { format!("it exited with code {code}") } else { words };
                 Exit::Refused(Problem::new(
                     format!("{provider} would not start: {}.", why.trim_end_matches('.')),

@@ -1,13 +1,12 @@
 use serde_json::Value;
-use tandem_protocol::Provider;
+use tokio::process::Command;
 
-use crate::claude::Claude;
-use crate::codex::Codex;
-use crate::{Event, Launch, Request};
+use crate::{Event, Request};
 
 /// One provider's protocol, as a state machine without I/O. Unknown frames and fields are ignored.
 pub trait Dialect {
-    fn arguments(&self) -> Vec<String>;
+    /// Adds the arguments and the variables that the process needs.
+    fn prepare(&self, command: &mut Command);
     /// The process has started.
     fn open(&mut self, out: &mut Output);
     fn request(&mut self, request: Request, out: &mut Output);
@@ -20,14 +19,6 @@ pub struct Output {
     pub frames: Vec<Value>,
     /// For the session.
     pub events: Vec<Event>,
-}
-
-pub fn for_launch(launch: &Launch) -> Box<dyn Dialect> {
-    let (profile, conversation) = (launch.profile.clone(), launch.conversation.clone());
-    match profile.provider {
-        Provider::Claude => Box::new(Claude::new(profile, conversation)),
-        Provider::Codex => Box::new(Codex::new(profile, conversation)),
-    }
 }
 
 /// Reads frames tolerantly: what is absent or of another type is empty.

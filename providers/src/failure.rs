@@ -1,10 +1,13 @@
+use jiff::Timestamp;
 use tandem_protocol::{Problem, Provider};
+
+use crate::TurnEnd;
 
 /// Why a turn failed, as far as that changes what the person should do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Failure {
     SignIn,
-    Limit,
+    Limit { resets_at: Option<Timestamp> },
     Server,
     TooLong,
     Model,
@@ -12,20 +15,24 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn of_status(status: Option<u64>) -> Self {
+    pub(crate) fn of_status(status: Option<u64>) -> Self {
         match status {
             Some(401 | 403) => Self::SignIn,
-            Some(402 | 429) => Self::Limit,
+            Some(402 | 429) => Self::Limit { resets_at: None },
             Some(404) => Self::Model,
             Some(500..) => Self::Server,
             _ => Self::Other,
         }
     }
 
-    pub fn problem(self, provider: Provider, words: &str) -> Problem {
+    pub(crate) fn ends_turn(self, provider: Provider, words: &str) -> TurnEnd {
+        TurnEnd::Failed(self, self.problem(provider, words))
+    }
+
+    pub(crate) fn problem(self, provider: Provider, words: &str) -> Problem {
         let remedy = match self {
-            Self::SignIn => format!("Sign in with `{}`, or check your API key.", provider.sign_in_command()),
-            Self::Limit => "Wait for the usage limit to reset, or use another agent meanwhile.".into(),
+            Self::SignIn => format!("{} If you use an API key, check that.", provider.sign_in_remedy()),
+            Self::Limit { .. } => "Wait for the usage limit to reset, or use another agent meanwhile.".into(),
             Self::Server => "The fault is at the provider's end. Send the message again in a moment.".into(),
             Self::TooLong => "Send a shorter message, or start a new agent.".into(),
             Self::Model => "Check that this account offers the agent's model.".into(),

@@ -1,103 +1,56 @@
-//! Coding agents behind one interface: a [`Request`] goes in and [`Event`]s come out, whoever the provider is.
+//! Coding agents behind one interface: a [`Request`] goes in and [`Event`]s come out, whoever the provider is; and
+//! their own stores of conversations behind another, in [`records`].
 //! This crate keeps no state between processes, and decides nothing about queues or retries.
 
+/// Each provider's module has the same functions. This picks the module, and calls it `module`.
+macro_rules! by_provider {
+    ($provider:expr, $module:ident => $call:expr) => {
+        match $provider {
+            tandem_protocol::Provider::Claude => {
+                use crate::claude as $module;
+                $call
+            }
+            tandem_protocol::Provider::Codex => {
+                use crate::codex as $module;
+                $call
+            }
+            tandem_protocol::Provider::Grok | tandem_protocol::Provider::Acp(_) => {
+                use crate::acp as $module;
+                $call
+            }
+        }
+    };
+}
+
+mod acp;
 mod claude;
 mod codex;
 mod connection;
 mod dialect;
+mod exchange;
 mod failure;
 pub mod keeper;
+mod launch;
 mod program;
 mod prompt;
+pub mod records;
 mod rpc;
 mod shown;
 
-use std::path::PathBuf;
+pub use connection::connect;
+pub use exchange::*;
+pub use failure::Failure;
+pub use launch::*;
+pub use program::{Program, descends_from_this_process};
+pub use prompt::{COMPACT, Picture, Prompt};
+use tandem_protocol::{Account, AccountState};
 
-pub use connection::{Connection, check_folder, check_launch};
-pub use prompt::Prompt;
-use tandem_protocol::{Account, AccountState, Decision, Item, ItemId, Outcome, Problem, Profile, Provider};
-
-/// What it takes to start an agent's process.
-#[derive(Clone, Debug)]
-pub struct Launch {
-    pub profile: Profile,
-    /// The conversation to resume. If the provider has lost it, a new one is opened.
-    pub conversation: Option<String>,
-    /// Tandem's own binary, which is also the keeper.
-    pub keeper: PathBuf,
-    pub lock: PathBuf,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Request {
-    /// Starts a turn, or joins the running one. It is followed by `Read`, `Unread` or `Exited`.
-    Say(Prompt),
-    /// Ends the turn and its commands, and gives back what was not read.
-    Stop,
-    Answer(ItemId, Decision),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Event {
-    Spawned {
-        pid: u32,
-    },
-    Opened {
-        conversation: String,
-    },
-    /// Turns also start unasked, when a background job ends.
-    TurnStarted,
-    /// The prompt is in the model's context.
-    Read(ItemId),
-    /// The prompt will never be read, and may be sent again under another id.
-    Unread(ItemId),
-    /// A new item, or the new form of one.
-    Item(Item),
-    /// More text for an item, which starts it if it is new.
-    Fragment(Item),
-    /// A withdrawn permission request, or text that the provider took back.
-    Retract(ItemId),
-    /// The provider met an error and is trying again by itself.
-    Retrying(String),
-    TurnEnded(TurnEnd),
-    /// The last event.
-    Exited(Exit),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum TurnEnd {
-    Completed,
-    Stopped,
-    Failed(Problem),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Exit {
-    /// It would not start, and starting it again would change nothing.
-    Refused(Problem),
-    Crashed(String),
-}
-
-/// The conversation as its provider recorded it, oldest first; empty if there is no record.
-pub async fn history(provider: Provider, conversation: &str) -> Outcome<Vec<Item>> {
-    match provider {
-        Provider::Claude => claude::history(conversation).await,
-        Provider::Codex => codex::history(conversation).await,
+/// Asks the provider's own program. No model is called, no hook runs, and no session is left behind.
+pub async fn account(program: &Program) -> Account {
+    let provider = program.provider;
+    if program.locate().is_err() {
+        return Account::new(provider, AccountState::NotInstalled);
     }
-}
-
-/// Asks the provider's own program. No model is called.
-pub async fn account(provider: Provider) -> Account {
-    let signed_in = match provider {
-        _ if program::locate(provider).is_err() => return Account { provider, state: AccountState::NotInstalled },
-        Provider::Claude => claude::signed_in().await,
-        Provider::Codex => codex::signed_in().await,
-    };
-    let state = match signed_in {
-        Ok(true) => AccountState::Ready,
-        Ok(false) => AccountState::SignedOut,
-        Err(problem) => AccountState::Broken(problem),
-    };
-    Account { provider, state }
+    let account = by_provider!(provider, module => module::account(program).await);
+    account.unwrap_or_else(|problem| Account::new(provider, AccountState::Broken(problem)))
 }

@@ -1,11 +1,24 @@
-//! How things that both providers report are put in a thread.
+//! How things that several providers report are put in a thread.
 
 use serde_json::Value;
+use tandem_protocol::Body;
 
 /// The thread keeps this much of a tool's output; the model and the provider's record have all of it.
 const MAX_OUTPUT_BYTES: usize = 32 << 10;
 
-pub const COMPACTED: &str = "The conversation was compacted.";
+const MAX_LINE_CHARS: usize = 200;
+
+/// The note for a compaction, with its tokens before and after.
+pub fn compacted(before: Option<u64>, after: Option<u64>) -> Body {
+    let sizes = before.zip(after).map(|(before, after)| format!(", from {before} to {after} tokens"));
+    Body::Note { text: format!("The conversation was compacted{}.", sizes.unwrap_or_default()) }
+}
+
+/// The start of a text on one line, for a list.
+pub fn line(text: &str) -> String {
+    let words = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars()));
+    words.skip(1).take(MAX_LINE_CHARS).collect()
+}
 
 /// A tool's output as the thread shows it: both ends of a long one, without colour codes.
 pub fn output(output: &str) -> String {

@@ -141,6 +141,11 @@ macro_rules! for_each_provider {
             fn codex() {
                 super::$test("codex");
             }
+
+            #[test]
+            fn grok() {
+                super::$test("grok");
+            }
         }
     )*};
 }

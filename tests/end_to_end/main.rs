@@ -4,7 +4,13 @@ mod harness;
 mod hub;
 
 #[cfg(feature = "end-to-end")]
+mod acp;
+#[cfg(feature = "end-to-end")]
 mod agents;
+#[cfg(feature = "end-to-end")]
+mod claude;
+#[cfg(feature = "end-to-end")]
+mod codex;
 #[cfg(feature = "end-to-end")]
 mod recovery;
 // The virtual sound devices and the virtual display exist only on Linux.

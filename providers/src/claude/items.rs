@@ -7,7 +7,7 @@ use tandem_protocol::{Body, Item, ItemId, ToolCall, ToolKind, ToolState};
 
 use super::permission::DECLINED;
 use crate::dialect::{Loose, joined_text};
-use crate::shown::{self, COMPACTED};
+use crate::shown;
 
 const SUBJECT_FIELDS: [&str; 8] =
     ["command", "file_path", "notebook_path", "pattern", "url", "query", "description", "skill"];
@@ -25,7 +25,7 @@ impl Items {
     pub fn read(&mut self, message: &Value) -> Vec<Item> {
         let uuid = message["uuid"].text();
         if message["subtype"] == "compact_boundary" {
-            return vec![Item::new(uuid, Body::Note { text: COMPACTED.into() })];
+            return vec![Item::new(uuid, shown::compacted(None, None))];
         }
         let from_assistant = message["type"] == "assistant";
         let blocks = message["message"]["content"].list().iter().enumerate();

@@ -6,7 +6,6 @@ mod permission;
 
 use std::collections::{HashMap, HashSet};
 
-pub use history::history;
 use serde_json::{Value, json};
 use tandem_protocol::{Body, Item, ItemId, Outcome, Permissions, Profile, Provider};
 
@@ -14,18 +13,19 @@ use self::items::Items;
 use self::permission::Permission;
 use crate::dialect::{Dialect, Loose, Output, joined_text};
 use crate::failure::Failure;
-use crate::{Event, Request, TurnEnd, program, prompt};
+use crate::{Event, Request, TurnEnd, prompt};
 
 const STREAM_JSON: &str = "-p --input-format stream-json --output-format stream-json --verbose \
     --include-partial-messages --permission-prompt-tool stdio --system-prompt-snapshot off";
 const INITIALIZE: &str = "initialize";
 
-pub async fn signed_in() -> Outcome<bool> {
-    program::probe(Provider::Claude, async |mut command| {
-        let output = command.args(["auth", "status"]).output().await?;
-        Ok(serde_json::from_slice::<Value>(&output.stdout)?["loggedIn"] == true)
-    })
-    .await
+pub async fn signed_in(program: &crate::Program) -> Outcome<bool> {
+    program
+        .probe(async |mut command| {
+            let output = command.args(["auth", "status"]).output().await?;
+            Ok(serde_json::from_slice::<Value>(&output.stdout)?["loggedIn"] == true)
+        })
+        .await
 }
 
 pub struct Claude {
@@ -138,7 +138,7 @@ impl Claude {
                 (None, frame["result"].as_str().map_or_else(|| errors.join(" "), str::to_owned))
             });
             let kind = kind.unwrap_or(Failure::of_status(frame["api_error_status"].as_u64()));
-            TurnEnd::Failed(kind.problem(Provider::Claude, &words))
+            kind.ends_turn(Provider::Claude, &words)
         } else {
             TurnEnd::Completed
         };
@@ -154,7 +154,7 @@ impl Claude {
         if request["subtype"] == "can_use_tool" {
             let (permission, card) = Permission::read(request);
             self.permissions.insert(id.into(), permission);
-            out.events.push(Event::Item(Item::new(id, Body::Permission(card))));
+            out.events.push(Event::Asked { request: Item::new(id, Body::Permission(card)), waits: true });
         } else {
             let response = json!({"subtype": "error", "request_id": id, "error": "Tandem does not support this"});
             out.frames.push(json!({"type": "control_response", "response": response}));
@@ -163,7 +163,7 @@ impl Claude {
 
     fn on_control_response(&mut self, response: &Value, out: &mut Output) {
         if response["request_id"] == INITIALIZE {
-            out.events.push(Event::Opened { conversation: self.session.clone() });
+            out.events.extend([Event::Opened { conversation: self.session.clone() }, Event::Ready]);
         }
         for id in response["response"]["cancelled"].list() {
             self.on_lifecycle(id.text().into(), "cancelled", out);
@@ -172,7 +172,7 @@ impl Claude {
 }
 
 impl Dialect for Claude {
-    fn arguments(&self) -> Vec<String> {
+    fn prepare(&self, command: &mut tokio::process::Command) {
         let mode = match self.profile.permissions {
             Permissions::Ask => "--permission-mode=default",
             Permissions::Auto => "--permission-mode=auto",
@@ -185,7 +185,7 @@ impl Dialect for Claude {
         arguments.push(format!("--{}={}", if self.resumed { "resume" } else { "session-id" }, self.session));
         arguments.extend(self.profile.model.iter().map(|model| format!("--model={model}")));
         arguments.extend(self.profile.effort.iter().map(|effort| format!("--effort={effort}")));
-        arguments
+        command.args(arguments);
     }
 
     fn open(&mut self, out: &mut Output) {
@@ -209,7 +209,10 @@ impl Dialect for Claude {
                 let request = json!({"subtype": "interrupt", "cancel_queued": true});
                 out.frames.push(control_request(&ItemId::random().0, request));
             }
-            Request::Answer(id, decision) => {
+            Request::Configure(_)
+            | Request::Rename(_)
+            | Request::Answer(_, tandem_protocol::Response::Answers(_) | tandem_protocol::Response::Revise(_)) => {}
+            Request::Answer(id, tandem_protocol::Response::Decide(decision)) => {
                 if let Some(permission) = self.permissions.remove(&id) {
                     let response =
                         json!({"subtype": "success", "request_id": id, "response": permission.answer(decision)});
@@ -247,9 +250,51 @@ fn control_request(id: &str, request: Value) -> Value {
 fn failure(error: &str, frame: &Value) -> Option<Failure> {
     match error {
         "authentication_failed" | "oauth_org_not_allowed" => Some(Failure::SignIn),
-        "rate_limit" | "billing_error" => Some(Failure::Limit),
+        "rate_limit" | "billing_error" => Some(Failure::Limit { resets_at: None }),
         "overloaded" => Some(Failure::Server),
         "model_not_found" => Some(Failure::Model),
         _ => (frame["api_error"] == "prompt_too_long").then_some(Failure::TooLong),
     }
+}
+
+pub async fn sessions(
+    _: &crate::Program,
+    _: &crate::records::Scope,
+) -> tandem_protocol::Outcome<Vec<tandem_protocol::RecordedSession>> {
+    Ok(Vec::new())
+}
+pub fn glance(_: &crate::records::Conversation) -> crate::records::Glance {
+    Default::default()
+}
+pub async fn rename(_: &crate::records::Conversation, _: &str) -> tandem_protocol::Outcome<()> {
+    Ok(())
+}
+pub async fn fork(_: &crate::records::Conversation) -> tandem_protocol::Outcome<String> {
+    todo!()
+}
+pub fn needs_restart(_: &tandem_protocol::Profile, _: &tandem_protocol::Profile) -> bool {
+    true
+}
+pub fn folder_programs(_: tandem_protocol::Provider, _: &std::path::Path) -> Vec<String> {
+    Vec::new()
+}
+pub async fn history(
+    c: &crate::records::Conversation,
+    _: Option<serde_json::Value>,
+    _: usize,
+) -> tandem_protocol::Outcome<crate::records::History> {
+    Ok(crate::records::History { items: history::history(&c.id).await?, ..Default::default() })
+}
+pub async fn account(p: &crate::Program) -> tandem_protocol::Outcome<tandem_protocol::Account> {
+    Ok(tandem_protocol::Account::new(
+        p.provider,
+        if signed_in(p).await? {
+            tandem_protocol::AccountState::Ready
+        } else {
+            tandem_protocol::AccountState::SignedOut
+        },
+    ))
+}
+pub fn dialect(l: &crate::Launch) -> Box<dyn crate::dialect::Dialect> {
+    Box::new(Claude::new(l.profile.clone(), l.conversation.clone()))
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 use tandem_protocol::{Body, Item, ToolCall, ToolKind, ToolState};
 
 use crate::dialect::{Loose, joined_text};
-use crate::shown::{self, COMPACTED};
+use crate::shown;
 
 /// Everything but the person's own words, and items with nothing to show yet.
 pub fn read(item: &Value, completed: bool) -> Option<Item> {
@@ -43,7 +43,7 @@ pub fn read(item: &Value, completed: bool) -> Option<Item> {
         }
         "webSearch" => tool(ToolKind::Search, "Search", item["query"].text(), ""),
         "imageView" => tool(ToolKind::Read, "View", item["path"].text(), ""),
-        "contextCompaction" if completed => Body::Note { text: COMPACTED.into() },
+        "contextCompaction" if completed => shown::compacted(None, None),
         _ => return None,
     };
     Some(Item::new(item["id"].text(), body))

@@ -6,7 +6,6 @@ mod probe;
 
 use std::collections::{HashMap, VecDeque};
 
-pub use probe::{history, signed_in};
 use serde_json::{Value, json};
 use tandem_protocol::{Body, Item, ItemId, Permissions, Problem, Profile, Provider};
 
@@ -153,7 +152,7 @@ impl Codex {
             }
             (Purpose::Resume | Purpose::Start, Ok(result)) => {
                 let thread = self.thread.insert(result["thread"]["id"].text().to_owned());
-                out.events.push(Event::Opened { conversation: thread.clone() });
+                out.events.extend([Event::Opened { conversation: thread.clone() }, Event::Ready]);
             }
             (Purpose::Resume, Err(error)) if is_unknown_thread(error) => self.open_thread(out),
             (Purpose::Initialize | Purpose::Resume | Purpose::Start, Err(error)) => {
@@ -167,7 +166,7 @@ impl Codex {
             }
             (Purpose::Turn, Err(error)) => {
                 let failure = if error.contains("exceeds the maximum") { Failure::TooLong } else { Failure::Other };
-                self.end_turn(TurnEnd::Failed(failure.problem(Provider::Codex, error)), out);
+                self.end_turn(failure.ends_turn(Provider::Codex, error), out);
             }
             (Purpose::Steer(id), Err(_)) => out.events.extend(self.take_unread(&id).map(Event::Unread)),
             (Purpose::Turn | Purpose::Steer(_), Ok(_)) | (Purpose::Interrupt | Purpose::Clean, _) => {}
@@ -223,7 +222,7 @@ impl Codex {
             Some((approval, card)) => {
                 let id = ItemId::random();
                 self.approvals.insert(id.clone(), approval);
-                out.events.push(Event::Item(Item::new(id, Body::Permission(card))));
+                out.events.push(Event::Asked { request: Item::new(id, Body::Permission(card)), waits: true });
             }
             None => out.frames.push(rpc::unsupported(request, method)),
         }
@@ -231,8 +230,8 @@ impl Codex {
 }
 
 impl Dialect for Codex {
-    fn arguments(&self) -> Vec<String> {
-        vec!["app-server".into()]
+    fn prepare(&self, command: &mut tokio::process::Command) {
+        command.arg("app-server");
     }
 
     fn open(&mut self, out: &mut Output) {
@@ -243,7 +242,10 @@ impl Dialect for Codex {
         match request {
             Request::Say(prompt) => self.held.push_back(prompt),
             Request::Stop => self.stop(out),
-            Request::Answer(id, decision) => {
+            Request::Configure(_)
+            | Request::Rename(_)
+            | Request::Answer(_, tandem_protocol::Response::Answers(_) | tandem_protocol::Response::Revise(_)) => {}
+            Request::Answer(id, tandem_protocol::Response::Decide(decision)) => {
                 out.frames.extend(self.approvals.remove(&id).map(|approval| approval.answer(decision)));
             }
         }
@@ -252,7 +254,9 @@ impl Dialect for Codex {
 
     fn receive(&mut self, frame: &Value, out: &mut Output) {
         match self.calls.sort(frame) {
-            Some(Incoming::Answer(purpose, result)) => self.on_answer(purpose, result, out),
+            Some(Incoming::Answer(purpose, result)) => {
+                self.on_answer(purpose, result.map_err(|error| error["message"].text()), out)
+            }
             Some(Incoming::Request { id, method, params }) => self.on_request(id, method, params, out),
             Some(Incoming::Notification { method, params }) => self.on_notification(method, params, out),
             None => {}
@@ -270,8 +274,50 @@ fn turn_end(turn: &Value) -> TurnEnd {
         (_, "internalServerError" | "serverOverloaded") => Failure::Server,
         (_, "contextWindowExceeded") => Failure::TooLong,
         (_, "modelNotFound") => Failure::Model,
-        (_, limit) if limit.ends_with("LimitExceeded") => Failure::Limit,
+        (_, limit) if limit.ends_with("LimitExceeded") => Failure::Limit { resets_at: None },
         _ => Failure::of_status(info.as_object().and_then(|info| info.values().next()?["httpStatusCode"].as_u64())),
     };
-    TurnEnd::Failed(failure.problem(Provider::Codex, error["message"].text()))
+    failure.ends_turn(Provider::Codex, error["message"].text())
+}
+
+pub async fn sessions(
+    _: &crate::Program,
+    _: &crate::records::Scope,
+) -> tandem_protocol::Outcome<Vec<tandem_protocol::RecordedSession>> {
+    Ok(Vec::new())
+}
+pub fn glance(_: &crate::records::Conversation) -> crate::records::Glance {
+    Default::default()
+}
+pub async fn rename(_: &crate::records::Conversation, _: &str) -> tandem_protocol::Outcome<()> {
+    Ok(())
+}
+pub async fn fork(_: &crate::records::Conversation) -> tandem_protocol::Outcome<String> {
+    todo!()
+}
+pub fn needs_restart(_: &tandem_protocol::Profile, _: &tandem_protocol::Profile) -> bool {
+    true
+}
+pub fn folder_programs(_: tandem_protocol::Provider, _: &std::path::Path) -> Vec<String> {
+    Vec::new()
+}
+pub async fn history(
+    c: &crate::records::Conversation,
+    _: Option<serde_json::Value>,
+    _: usize,
+) -> tandem_protocol::Outcome<crate::records::History> {
+    Ok(crate::records::History { items: probe::history(&c.program, &c.id).await?, ..Default::default() })
+}
+pub async fn account(p: &crate::Program) -> tandem_protocol::Outcome<tandem_protocol::Account> {
+    Ok(tandem_protocol::Account::new(
+        p.provider,
+        if probe::signed_in(p).await? {
+            tandem_protocol::AccountState::Ready
+        } else {
+            tandem_protocol::AccountState::SignedOut
+        },
+    ))
+}
+pub fn dialect(l: &crate::Launch) -> Box<dyn crate::dialect::Dialect> {
+    Box::new(Codex::new(l.profile.clone(), l.conversation.clone()))
 }

@@ -16,7 +16,7 @@ pub use process::run;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::net::UnixStream;
-use tokio::process::{ChildStdin, ChildStdout};
+use tokio::process::{Child, Command};
 
 use crate::{Launch, program};
 
@@ -38,20 +38,20 @@ impl Lifeline {
     }
 }
 
+/// `prepare` adds the agent's arguments and variables.
 pub(crate) fn spawn(
     launch: &Launch,
     agent: &Path,
-    arguments: &[String],
-) -> io::Result<(ChildStdin, ChildStdout, Lifeline)> {
+    prepare: impl FnOnce(&mut Command),
+) -> io::Result<(Child, Lifeline)> {
     let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
     ours.set_nonblocking(true)?;
     let mut command = program::command(&launch.keeper);
-    command.arg("keeper").arg(&launch.lock).arg(agent).args(arguments);
+    command.arg("keeper").arg(&launch.lock).arg(agent).args(&launch.program.arguments);
+    prepare(&mut command);
     // Its own group, so that Ctrl-C on the hub does not kill it before it has cleaned up.
     command.current_dir(&launch.profile.folder).stderr(OwnedFd::from(theirs)).process_group(0);
-    let mut keeper = command.spawn()?;
-    let (stdin, stdout) = keeper.stdin.take().zip(keeper.stdout.take()).expect("both are piped");
-    Ok((stdin, stdout, Lifeline(BufReader::new(UnixStream::from_std(ours)?).lines())))
+    Ok((command.spawn()?, Lifeline(BufReader::new(UnixStream::from_std(ours)?).lines())))
 }
 
 /// Takes a session's lock, waiting until the last keeper has ended all of its processes.

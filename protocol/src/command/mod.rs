@@ -1,12 +1,17 @@
 //! Every action in Tandem. The CLI is derived from these types, so their doc comments are its help.
 
+mod agent;
+mod session;
+
 use std::io;
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 use serde::{Deserialize, Serialize};
 
-use crate::{Decision, ItemId, Permissions, Problem, Provider};
+pub use self::agent::*;
+pub use self::session::*;
+use crate::{Problem, Provider};
 
 /// The longest message that the hub accepts.
 pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
@@ -27,6 +32,12 @@ pub enum Command {
     /// Start agents, send them messages and read their threads
     #[command(subcommand)]
     Agent(AgentCommand),
+    /// Change the messages that wait behind an agent's turn
+    #[command(subcommand)]
+    Queue(QueueCommand),
+    /// Find the conversations that the providers have recorded, and go on with them
+    #[command(subcommand)]
+    Session(SessionCommand),
     /// Talk to an agent, transcribe files and speak text
     #[command(subcommand)]
     Voice(VoiceCommand),
@@ -45,8 +56,10 @@ pub enum HubCommand {
     Status,
     /// Check everything that Tandem needs, and say how to mend what is missing
     Doctor,
-    /// Check which agents are installed and signed in
+    /// Check which agents are installed and signed in, and as whom
     Accounts,
+    /// Show how much of each plan's limits is used
+    Usage { provider: Option<Provider> },
     /// Follow the ledger, a JSON object a line
     Events,
     /// Stop the hub, its agents and its window
@@ -61,15 +74,26 @@ pub enum HubCommand {
     /// Bring the open window forward, if there is one.
     #[command(skip)]
     RaiseWindow,
+    /// Fetch an image of a message or a draft.
+    #[command(skip)]
+    Image { path: PathBuf },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Subcommand)]
 #[serde(rename_all = "kebab-case")]
 pub enum FolderCommand {
-    /// Add a folder
+    /// Add a folder; naming it here trusts its hooks and MCP servers
     Add {
         #[arg(value_parser = absolute)]
         path: PathBuf,
+    },
+    /// Let agents load a folder's own hooks and MCP servers
+    Trust {
+        #[arg(value_parser = absolute)]
+        path: PathBuf,
+        /// Keep them from being loaded instead
+        #[arg(long)]
+        revoke: bool,
     },
     /// List the folders
     List,
@@ -78,79 +102,6 @@ pub enum FolderCommand {
         #[arg(value_parser = absolute)]
         path: PathBuf,
     },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Subcommand)]
-#[serde(rename_all = "kebab-case")]
-pub enum AgentCommand {
-    /// Start an agent in a folder
-    New(NewAgent),
-    /// List the agents and what they are doing
-    List,
-    /// Give an agent another name
-    Rename { agent: String, name: String },
-    /// Take an agent off the list; its conversation stays with its provider
-    Remove { agent: String },
-    /// Send a message; it waits for a running turn to end
-    Send {
-        agent: String,
-        /// The message, or - to read it from standard input
-        #[arg(allow_hyphen_values = true)]
-        text: String,
-        /// Hand it to the running turn instead of waiting
-        #[arg(long)]
-        now: bool,
-    },
-    /// Wait until the agent has nothing left to do. Exits 0 done, 10 needs you, 11 failed, 124 timed out
-    Wait {
-        agent: String,
-        #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-        timeout: Option<std::time::Duration>,
-    },
-    /// Print the thread, oldest first
-    Read {
-        agent: String,
-        /// Only the last N items
-        #[arg(long, value_name = "N")]
-        last: Option<usize>,
-        /// Only items older than this one.
-        #[arg(skip)]
-        before: Option<ItemId>,
-    },
-    /// Stop the running turn
-    Stop { agent: String },
-    /// Answer the agent's oldest permission request
-    Answer {
-        agent: String,
-        decision: Decision,
-        /// The request that is meant, so that a late click cannot answer its successor.
-        #[arg(skip)]
-        request: Option<ItemId>,
-    },
-    /// Follow this agent's thread on this connection, in place of any other.
-    #[command(skip)]
-    Watch { agent: String },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Args)]
-pub struct NewAgent {
-    pub name: String,
-    #[arg(long)]
-    pub provider: Provider,
-    /// Where it works; added to the folders if need be
-    #[arg(long, value_name = "PATH", value_parser = absolute)]
-    pub folder: PathBuf,
-    /// The provider's name for a model; by default, its own choice
-    #[arg(long)]
-    pub model: Option<String>,
-    /// The provider's name for an effort level
-    #[arg(long)]
-    pub effort: Option<String>,
-    #[arg(long, default_value = "ask")]
-    pub permissions: Permissions,
-    /// A first message, or - to read it from standard input
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub message: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Subcommand)]
@@ -202,9 +153,4 @@ pub enum SettingsCommand {
 /// The hub has its own working directory, so paths leave the client absolute.
 fn absolute(path: &str) -> io::Result<PathBuf> {
     std::path::absolute(path)
-}
-
-fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
-    let seconds = text.parse().ok().and_then(|seconds| std::time::Duration::try_from_secs_f64(seconds).ok());
-    seconds.ok_or("expected a number of seconds, such as 30 or 0.5")
 }
