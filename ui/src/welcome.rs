@@ -49,12 +49,12 @@ pub fn needs_set_up(snapshot: &Snapshot, provider: Provider) -> bool {
 }
 
 pub fn none_ready(snapshot: &Snapshot) -> bool {
-    Provider::ALL.into_iter().all(|provider| needs_set_up(snapshot, provider))
+    Provider::BUILT_IN.into_iter().all(|provider| needs_set_up(snapshot, provider))
 }
 
 fn providers(snapshot: &Snapshot) -> Element<'_, Message> {
     let mut list = Column::new();
-    for (index, provider) in Provider::ALL.into_iter().enumerate() {
+    for (index, provider) in Provider::BUILT_IN.into_iter().enumerate() {
         list = list.push((index > 0).then(divider)).push(account(snapshot, provider).padding(space::M));
     }
     let advice = "No agent is ready yet. Run one of these in a terminal; Tandem notices when it is done.";
@@ -68,10 +68,10 @@ pub fn account<'a, M: Clone + 'a>(snapshot: &'a Snapshot, provider: Provider) ->
         None => ("Checking…", Tone::Faint, None),
         Some(AccountState::Ready) => ("Ready", Tone::Good, None),
         Some(AccountState::NotInstalled) => {
-            ("Not installed", Tone::Warning, Some(problem::command(provider.install_command())))
+            ("Not installed", Tone::Warning, provider.install_command().map(problem::command))
         }
         Some(AccountState::SignedOut) => {
-            ("Not signed in", Tone::Warning, Some(problem::command(provider.sign_in_command())))
+            ("Not signed in", Tone::Warning, provider.sign_in_command().map(problem::command))
         }
         Some(AccountState::Broken(problem)) => {
             ("Not working", Tone::Danger, Some(problem::explained(problem, Tone::Danger)))

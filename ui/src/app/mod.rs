@@ -72,7 +72,12 @@ struct Outgoing {
 
 impl Outgoing {
     fn deliver(&self, hub: &Hub) -> Task<Message> {
-        let send = AgentCommand::Send { agent: self.agent.to_string(), text: self.text.clone(), now: self.now };
+        let send = AgentCommand::Send {
+            agent: self.agent.to_string(),
+            text: self.text.clone(),
+            images: Vec::new(),
+            now: self.now,
+        };
         let id = self.id;
         hub.deliver(id, Command::Agent(send)).map(move |outcome| Message::Sent(id, outcome.err()))
     }
@@ -98,8 +103,8 @@ impl App {
     pub fn title(&self) -> String {
         match (&self.sheet, self.agent()) {
             (Some(sheet), _) => format!("{} - Tandem", sheet.title()),
-            (None, Some(Agent { profile, state: AgentState::Idle })) => format!("{} - Tandem", profile.name),
-            (None, Some(Agent { profile, state })) => format!("{} ({state}) - Tandem", profile.name),
+            (None, Some(Agent { profile, state: AgentState::Idle, .. })) => format!("{} - Tandem", profile.name),
+            (None, Some(Agent { profile, state, .. })) => format!("{} ({state}) - Tandem", profile.name),
             (None, None) if self.ready => "Welcome - Tandem".into(),
             (None, None) => "Tandem".into(),
         }
@@ -114,7 +119,7 @@ impl App {
     }
 
     pub fn subscription(&self) -> Subscription<Message> {
-        let any_missing = Provider::ALL.into_iter().any(|provider| needs_set_up(&self.snapshot, provider));
+        let any_missing = Provider::BUILT_IN.into_iter().any(|provider| needs_set_up(&self.snapshot, provider));
         let awaited = match (&self.sheet, self.agent()) {
             (Some(sheet), _) if sheet.shows_providers() => any_missing,
             (_, Some(agent)) => needs_set_up(&self.snapshot, agent.profile.provider),

@@ -73,7 +73,9 @@ mod tests {
     fn agent(state: AgentState) -> Agent {
         let (id, name, folder) = (AgentId::random(), "Claude".into(), "/project".into());
         let (provider, permissions) = (Provider::Claude, Permissions::Ask);
-        Agent { profile: Profile { id, name, provider, folder, model: None, effort: None, permissions }, state }
+        let profile =
+            Profile { id, name, provider, folder, model: None, effort: None, permissions, plan: false, brain: None };
+        Agent { profile, state, vitals: Default::default() }
     }
 
     #[test]

@@ -57,7 +57,11 @@ fn header(agent: &Agent) -> Element<'_, Message> {
     let facts = inline(row![
         label(elide(&profile.name, 32), Tone::Text).font(font::BOLD).size(size::BODY),
         fact(provider_icon(profile.provider), engine, Tone::Faint),
-        fact(Icon::Folder, elide(&Folder::at(&profile.folder).name, 24).into(), Tone::Faint),
+        fact(
+            Icon::Folder,
+            elide(&Folder::at(&profile.folder, tandem_protocol::Trust::Undecided).name, 24).into(),
+            Tone::Faint
+        ),
         fact(Icon::Shield, permissions_name(profile.permissions).into(), caution),
     ]);
     // What does not fit wraps out of sight, rather than being squeezed.

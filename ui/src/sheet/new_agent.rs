@@ -40,7 +40,7 @@ impl Form {
     }
 
     fn provider(&self, snapshot: &Snapshot) -> Option<Provider> {
-        [self.preferred].into_iter().chain(Provider::ALL).find(|provider| !needs_set_up(snapshot, *provider))
+        [self.preferred].into_iter().chain(Provider::BUILT_IN).find(|provider| !needs_set_up(snapshot, *provider))
     }
 
     pub fn command(&self, snapshot: &Snapshot) -> Option<Command> {
@@ -48,19 +48,26 @@ impl Form {
         let name =
             if self.name.trim().is_empty() { proposed_name(provider, snapshot) } else { self.name.trim().into() };
         let (folder, permissions) = (self.folder.clone(), self.permissions);
-        let agent = NewAgent { name, provider, folder, model: None, effort: None, permissions, message: None };
+        let agent = NewAgent {
+            name,
+            provider,
+            folder,
+            choices: tandem_protocol::Choices { permissions: Some(permissions), ..Default::default() },
+            brain: None,
+            message: None,
+        };
         Some(Command::Agent(AgentCommand::New(agent)))
     }
 
     pub fn view<'a>(&'a self, snapshot: &'a Snapshot) -> Element<'a, Message> {
         let chosen = self.provider(snapshot);
         let proposed = proposed_name(chosen.unwrap_or(self.preferred), snapshot);
-        let providers = Provider::ALL.map(|provider| {
+        let providers = Provider::BUILT_IN.map(|provider| {
             let button = Button::with_icon(provider_icon(provider), provider.to_string());
             let choose = (!needs_set_up(snapshot, provider)).then_some(Message::Provider(provider));
             option(button, chosen == Some(provider)).on_press(choose).into()
         });
-        let set_up = Provider::ALL
+        let set_up = Provider::BUILT_IN
             .into_iter()
             .filter(|provider| needs_set_up(snapshot, *provider))
             .map(|provider| container(account(snapshot, provider)).padding(space::M).style(style::frame).into());
@@ -100,6 +107,8 @@ fn proposed_name(provider: Provider, snapshot: &Snapshot) -> String {
     let stem = match provider {
         Provider::Claude => "Claude",
         Provider::Codex => "Codex",
+        Provider::Grok => "Grok",
+        Provider::Acp(_) => provider.name(),
     };
     let mut names = [stem.to_owned()].into_iter().chain((2..).map(|number| format!("{stem} {number}")));
     let free = |name: &String| !snapshot.agents.iter().any(|agent| agent.profile.name.eq_ignore_ascii_case(name));

@@ -14,7 +14,7 @@ const SUMMARY_CHARS: usize = 68;
 
 pub fn is_visible(item: &Item) -> bool {
     match &item.body {
-        Body::Permission(_) => false,
+        Body::Permission(_) | Body::Question { .. } | Body::Plan { .. } => false,
         Body::Assistant { text } | Body::Thinking { text } => !text.trim_start().is_empty(),
         Body::User(_) | Body::Tool(_) | Body::Error(_) | Body::Note { .. } => true,
     }
@@ -38,7 +38,12 @@ pub fn is_step(item: &Item) -> bool {
 pub fn unfolded_len(item: &Item) -> usize {
     match &item.body {
         Body::User(UserMessage { text, .. }) | Body::Assistant { text } | Body::Note { text } => text.len(),
-        Body::Thinking { .. } | Body::Tool(_) | Body::Permission(_) | Body::Error(_) => 0,
+        Body::Thinking { .. }
+        | Body::Tool(_)
+        | Body::Permission(_)
+        | Body::Question { .. }
+        | Body::Plan { .. }
+        | Body::Error(_) => 0,
     }
 }
 

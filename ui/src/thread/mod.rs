@@ -164,7 +164,11 @@ impl Thread {
             }
             Message::Open(link) => return link.open().map_or_else(Action::Report, |()| Action::Run(task)),
             Message::Answer(request, decision) => {
-                let answer = hub.call(Command::Agent(AgentCommand::Answer { agent, decision, request: Some(request) }));
+                let answer = hub.call(Command::Agent(AgentCommand::Respond {
+                    agent,
+                    request,
+                    response: tandem_protocol::Response::Decide(decision),
+                }));
                 task = answer.map(Result::err).and_then(|problem| Task::done(Message::Failed(problem)));
                 task = Task::batch([task, permission::rewind()]);
             }

@@ -63,13 +63,15 @@ impl Thread {
             Body::Tool(call) => item::tool(&item.id, call, display, agent.state),
             Body::Error(problem) => crate::widget::problem::card(problem),
             Body::Note { text } => item::note(display.portion(text)),
-            Body::Permission(_) => unreachable!("requests are shown below the list"),
+            Body::Permission(_) | Body::Question { .. } | Body::Plan { .. } => {
+                unreachable!("requests are shown below the list")
+            }
         }
     }
 }
 
 fn empty(agent: &Agent, listening: bool) -> Element<'_, Message> {
-    let folder = tandem_protocol::Folder::at(&agent.profile.folder).name;
+    let folder = tandem_protocol::Folder::at(&agent.profile.folder, tandem_protocol::Trust::Undecided).name;
     let heading = title(format!("What should {} do in {}?", elide(&agent.profile.name, 30), elide(&folder, 30)));
     let help = match listening {
         true => "Say it, or type below.".into(),

@@ -83,6 +83,8 @@ pub fn provider_icon(provider: Provider) -> Icon {
     match provider {
         Provider::Claude => Icon::Asterisk,
         Provider::Codex => Icon::Braces,
+        Provider::Grok => Icon::CircleSlash2,
+        Provider::Acp(_) => Icon::Plug,
     }
 }
 
