@@ -1,6 +1,7 @@
 //! The one binary: the window, the command line, the hub, and the hub's helper processes.
 
 mod cli;
+mod login_shell;
 mod serve;
 mod window;
 
@@ -48,6 +49,10 @@ fn main() -> ExitCode {
 
 fn run(Arguments { json, action }: Arguments) -> Outcome<ExitCode> {
     let home = Home::from_environment()?;
+    if matches!(action, Some(Action::Serve { .. })) {
+        // SAFETY: no thread has been started yet.
+        unsafe { login_shell::adopt_environment() };
+    }
     match action {
         None => window::open(home).map(|()| ExitCode::SUCCESS),
         Some(Action::Serve { detached: false }) => serve::in_foreground(&home).map(|()| ExitCode::SUCCESS),

@@ -6,7 +6,6 @@ use futures::StreamExt;
 use tandem_audio::{RATE, Sound, device, speech, whisper};
 use tandem_protocol::{Check, Outcome, Problem, Verdict};
 
-use crate::accounts;
 use crate::dispatch::Hub;
 use crate::services::broadcasts;
 use crate::voice::{self, Speech};
@@ -18,7 +17,7 @@ pub async fn examine(hub: &Hub) -> Outcome<Vec<Check>> {
     let mut checks =
         vec![Check::new("Data folder", Verdict::Failed, Ok(hub.services.home.root().display().to_string()))];
 
-    let accounts = hub.accounts.insist(accounts::Mail).await?;
+    let accounts = hub.accounts.check_all().await?;
     let severity =
         if accounts.iter().any(|account| account.problem().is_none()) { Verdict::Warning } else { Verdict::Failed };
     for account in accounts {

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex};
 use tandem_audio::models::Library;
 use tandem_protocol::client::already_running;
 use tandem_protocol::{
-    AgentState, Command, Event, Explain, Home, HubCommand, Outcome, Snapshot, Update, models_folder, remedy,
+    AgentState, Command, Event, Explain, Home, HubCommand, Outcome, Snapshot, Update, Vitals, models_folder, remedy,
 };
-use tandem_storage::{Database, Ledger};
+use tandem_storage::{Database, Images, Ledger};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Notify, broadcast, mpsc, watch};
 
@@ -85,6 +85,7 @@ fn start_tree(home: &Home) -> Outcome<Hub> {
     let services = Services {
         home: home.clone(),
         program: std::env::current_exe().explain("Could not find Tandem's own program", "Reinstall Tandem.")?,
+        images: Images::new(home.images()),
         library: Library::new(models_folder()?),
         store: supervisor.start("store", "store", |_| Store::new(kept)),
         supervisor: supervisor.clone(),
@@ -96,7 +97,12 @@ fn start_tree(home: &Home) -> Outcome<Hub> {
 
     let settings = supervisor.start("settings", "settings", |_| SettingsActor::new(services.clone()));
     let accounts = supervisor.start("accounts", "accounts", |_| Accounts::new(services.clone()));
-    let kept = roster::Kept { services: services.clone(), sessions: Rc::default() };
+    let kept = roster::Kept {
+        services: services.clone(),
+        accounts: accounts.clone(),
+        sessions: Rc::default(),
+        warm: session::WarmFew::default(),
+    };
     let roster = supervisor.start("roster", "roster", |_| Roster::new(kept));
     let speech = Speech::start(&services, supervisor.start("models", "models", |_| Models::new(services.clone())));
     let kept = voice::Kept {
@@ -130,7 +136,8 @@ async fn report(mut incidents: mpsc::UnboundedReceiver<Incident>, services: Serv
             Incident::GaveUp { actor, problem } => {
                 // A session bears its agent's name, and can no longer say how that agent is.
                 if let Some(agent) = services.view.borrow().agents.iter().find(|agent| agent.profile.name == actor) {
-                    services.snapshot.tell(snapshot::Mail::State(agent.profile.id.clone(), AgentState::Failed));
+                    let vitals = Vitals { session: agent.vitals.session.clone(), ..Vitals::default() };
+                    services.snapshot.tell(snapshot::Mail::State(agent.profile.id.clone(), AgentState::Failed, vitals));
                 }
                 services.raise(&format!("actor {actor}"), problem, Some(Command::Hub(HubCommand::Restart { actor })));
             }

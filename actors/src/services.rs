@@ -2,7 +2,9 @@ use std::path::PathBuf;
 
 use futures::Stream;
 use tandem_audio::models::Library;
-use tandem_protocol::{Change, Command, Event, Home, OpenProblem, Problem, Settings, Snapshot};
+use tandem_protocol::{Change, Command, Event, Home, OpenProblem, Outcome, Problem, Provider, Settings, Snapshot};
+use tandem_providers::Program;
+use tandem_storage::Images;
 use tokio::sync::{broadcast, watch};
 
 use crate::session::News;
@@ -16,6 +18,7 @@ pub struct Services {
     pub home: Home,
     /// Tandem's own binary, for its child processes.
     pub program: PathBuf,
+    pub images: Images,
     pub library: Library,
     pub supervisor: Supervisor,
     pub store: Handle<Store>,
@@ -28,6 +31,10 @@ pub struct Services {
 impl Services {
     pub fn settings(&self) -> Settings {
         self.view.borrow().settings.clone()
+    }
+
+    pub fn agent_program(&self, provider: Provider) -> Outcome<Program> {
+        Program::of(provider, &self.view.borrow().settings)
     }
 
     pub fn publish(&self, change: Change) {
@@ -65,4 +72,9 @@ pub fn broadcasts<T: Clone>(receiver: broadcast::Receiver<T>) -> impl Stream<Ite
             }
         }
     })
+}
+
+/// For work on files, which would hold up every actor.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    tokio::task::spawn_blocking(work).await.expect("a panic on that thread is the caller's own")
 }

@@ -2,6 +2,7 @@
 
 use actix::prelude::*;
 use tandem_protocol::{Change, ModelKind, Outcome, Problem, Settings};
+use tandem_providers::Program;
 use tandem_storage::Write;
 
 use crate::services::Services;
@@ -59,7 +60,9 @@ fn check_choice(services: &Services, key: &str, settings: &Settings) -> Outcome<
             let cause = format!("Whisper knows no language \"{}\".", settings.language);
             return Err(Problem::new(cause, "Use a code such as en, de or ja."));
         }
-        _ => return Ok(()),
+        _ => {
+            return settings.providers().into_iter().try_for_each(|provider| Program::of(provider, settings).map(drop));
+        }
     };
     let choices: Vec<String> =
         services.library.list().into_iter().filter(|model| model.kind == kind).map(|model| model.name).collect();

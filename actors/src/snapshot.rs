@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use actix::prelude::*;
-use tandem_protocol::{Agent, AgentId, AgentState, Change, OpenProblem, Profile, Snapshot};
+use tandem_protocol::{Agent, AgentId, AgentState, Change, OpenProblem, Profile, Snapshot, Vitals};
 use tandem_storage::redact;
 use tokio::sync::watch;
 
@@ -19,7 +19,7 @@ pub enum Mail {
     Set(Change),
     /// The roster's agents. Those already listed keep their state.
     Profiles(Vec<Profile>),
-    State(AgentId, AgentState),
+    State(AgentId, AgentState, Vitals),
     Raise(OpenProblem),
     Clear(String),
     /// The subscription includes everything that was published before it.
@@ -46,15 +46,17 @@ impl Handler<Mail> for SnapshotActor {
         match mail {
             Mail::Set(change) => published.send_modify(|snapshot| snapshot.apply(change)),
             Mail::Profiles(profiles) => published.send_modify(|snapshot| {
-                let states: HashMap<AgentId, AgentState> =
-                    snapshot.agents.drain(..).map(|agent| (agent.profile.id, agent.state)).collect();
-                let agent =
-                    |profile: Profile| Agent { state: states.get(&profile.id).copied().unwrap_or_default(), profile };
+                let mut earlier: HashMap<AgentId, (AgentState, Vitals)> =
+                    snapshot.agents.drain(..).map(|agent| (agent.profile.id, (agent.state, agent.vitals))).collect();
+                let agent = |profile: Profile| {
+                    let (state, vitals) = earlier.remove(&profile.id).unwrap_or_default();
+                    Agent { profile, state, vitals }
+                };
                 snapshot.agents = profiles.into_iter().map(agent).collect();
             }),
-            Mail::State(id, state) => published.send_modify(|snapshot| {
+            Mail::State(id, state, vitals) => published.send_modify(|snapshot| {
                 if let Some(agent) = snapshot.agents.iter_mut().find(|agent| agent.profile.id == id) {
-                    agent.state = state;
+                    (agent.state, agent.vitals) = (state, vitals);
                 }
             }),
             Mail::Raise(mut open) => published.send_modify(|snapshot| {

@@ -1,13 +1,15 @@
 //! The only user of the database and the ledger. Its mail is handled in order, off the hub's thread.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use actix::prelude::*;
 use jiff::Timestamp;
-use tandem_protocol::{AgentId, Entry, Event, OpenProblem, Outcome};
+use tandem_protocol::{AgentId, Draft, Entry, Event, OpenProblem, Outcome};
 use tandem_storage::{AgentRecord, Database, FolderRecord, Ledger, SessionRecord, Write};
 use tokio::sync::broadcast;
 
+use crate::services::off_thread;
 use crate::snapshot::{self, SnapshotActor};
 use crate::supervision::{Answer, Handle, Within, supervised};
 
@@ -33,6 +35,9 @@ pub enum Mail {
     RecordAndSync(Entry, Answer<()>),
     LoadRoster(Answer<(Vec<FolderRecord>, Vec<AgentRecord>)>),
     LoadSession(AgentId, Answer<SessionRecord>),
+    LoadDraft(AgentId, Answer<Draft>),
+    /// The agent that goes on with each conversation.
+    LoadOwners(Answer<HashMap<String, AgentId>>),
 }
 
 impl Handle<Store> {
@@ -62,8 +67,7 @@ impl Store {
         ctx: &mut Context<Self>,
     ) {
         let kept = self.kept.clone();
-        ctx.first(tokio::task::spawn_blocking(move || work(&kept)), |outcome, store, _| {
-            let outcome = outcome.expect("a panic on the disk's thread is the store's own");
+        ctx.first(off_thread(move || work(&kept)), |outcome, store, _| {
             if let Err(problem) = &outcome {
                 tracing::error!("{problem}");
                 let open = OpenProblem { source: "storage".into(), problem: problem.clone(), fix: None };
@@ -108,6 +112,8 @@ impl Handler<Mail> for Store {
                 self.run(|kept| Ok((kept.database.folders()?, kept.database.agents()?)), Some(answer), ctx);
             }
             Mail::LoadSession(agent, answer) => self.run(move |kept| kept.database.session(&agent), Some(answer), ctx),
+            Mail::LoadDraft(agent, answer) => self.run(move |kept| kept.database.draft(&agent), Some(answer), ctx),
+            Mail::LoadOwners(answer) => self.run(|kept| kept.database.owners(), Some(answer), ctx),
         }
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tandem_fixtures::Sandbox;
 use tandem_protocol::client::{Client, Updates};
 use tandem_protocol::wire::Role;
-use tandem_protocol::{AgentCommand, Body, Command, Home, Item, NewAgent, Permissions, Provider, ThreadChange, Update};
+use tandem_protocol::{AgentCommand, Body, Choices, Command, Home, Item, NewAgent, Provider, ThreadChange, Update};
 
 use self::bare::Bare;
 
@@ -28,7 +28,7 @@ async fn main() {
 
     println!("Send to first token, medians. Allowed: 10% more than bare, or 5 ms if that is more.");
     println!("{:<30}{:>10}{:>10}{:>10}{:>8}", "", "bare", "Tandem", "added", "ratio");
-    for provider in Provider::ALL {
+    for provider in [Provider::Claude, Provider::Codex] {
         let (mut first, mut later, mut long) = (Vec::new(), Vec::new(), Vec::new());
         for number in 0..AGENTS {
             let agent = new_agent(&client, &sandbox, provider, number).await;
@@ -55,8 +55,8 @@ async fn main() {
 
 async fn new_agent(client: &Client, sandbox: &Sandbox, provider: Provider, number: usize) -> String {
     let (name, folder) = (format!("{provider} {number}"), sandbox.folder("project"));
-    let permissions = Permissions::Ask;
-    let new = NewAgent { name: name.clone(), provider, folder, model: None, effort: None, permissions, message: None };
+    let new =
+        NewAgent { name: name.clone(), provider, folder, choices: Choices::default(), brain: None, message: None };
     client.call(Command::Agent(AgentCommand::New(new))).await.unwrap();
     client.call(Command::Agent(AgentCommand::Watch { agent: name.clone() })).await.unwrap();
     name
@@ -65,7 +65,12 @@ async fn new_agent(client: &Client, sandbox: &Sandbox, provider: Provider, numbe
 /// As the window does it: a command over the socket, and the thread's changes back.
 async fn first_token(client: &Client, updates: &mut Updates, agent: &str, text: &str) -> Duration {
     let started = Instant::now();
-    let sent = client.call(Command::Agent(AgentCommand::Send { agent: agent.into(), text: text.into(), now: false }));
+    let sent = client.call(Command::Agent(AgentCommand::Send {
+        agent: agent.into(),
+        text: text.into(),
+        images: Vec::new(),
+        now: false,
+    }));
     while !matches!(
         updates.recv().await.unwrap(),
         Update::Thread(_, ThreadChange::Push(Item { body: Body::Assistant { .. }, .. }))

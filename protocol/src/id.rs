@@ -51,14 +51,6 @@ impl MessageId {
     }
 }
 
-impl TryFrom<&ItemId> for MessageId {
-    type Error = uuid::Error;
-
-    fn try_from(bubble: &ItemId) -> Result<Self, uuid::Error> {
-        bubble.0.parse().map(Self)
-    }
-}
-
 impl From<CommandId> for MessageId {
     fn from(command: CommandId) -> Self {
         Self(command.0)

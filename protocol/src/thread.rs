@@ -103,6 +103,11 @@ impl Item {
         Self::new(ItemId::random(), Body::Note { text: text.into() })
     }
 
+    /// A message that is still on its way to the model.
+    pub fn is_unread(&self) -> bool {
+        matches!(&self.body, Body::User(UserMessage { state: Delivery::Queued | Delivery::HandedOver, .. }))
+    }
+
     /// The item as plain text.
     pub fn text(&self) -> String {
         match &self.body {

@@ -1,5 +1,6 @@
 //! Sends one command to the hub and shows what comes back.
 
+mod follow;
 mod json;
 mod progress;
 mod text;
@@ -12,10 +13,11 @@ use console::style;
 use tandem_protocol::client::{Client, Updates, hub_runs};
 use tandem_protocol::wire::Role;
 use tandem_protocol::{
-    AgentCommand, AgentState, Command, Explain, Home, HubCommand, ModelsCommand, NewAgent, Outcome, Problem, Receipt,
-    Reply, Update, Verdict, VoiceCommand,
+    AgentCommand, AgentState, Command, Explain, Home, HubCommand, ModelsCommand, NewAgent, Outcome, Problem,
+    QueueCommand, Receipt, Reply, Verdict, VoiceCommand,
 };
 
+const WRONG_CALL: u8 = 2;
 const NEEDS_YOU: u8 = 10;
 const FAILED: u8 = 11;
 const TIMED_OUT: u8 = 124;
@@ -24,7 +26,15 @@ pub async fn run(home: &Home, mut command: Command, json: bool) -> Outcome<ExitC
     read_standard_input(&mut command)?;
     let reply = match command {
         Command::Hub(HubCommand::Quit) => quit(home).await?,
-        Command::Hub(HubCommand::Events) => return follow_events(home).await,
+        Command::Hub(HubCommand::Events) => return follow::events(home).await,
+        Command::Agent(AgentCommand::Watch { agent }) => return follow::thread(home, agent, json).await,
+        Command::Agent(AgentCommand::New(NewAgent { provider, .. })) => match call(home, command).await {
+            Err(problem) if problem == provider.unknown() => {
+                complain(&problem);
+                return Ok(WRONG_CALL.into());
+            }
+            outcome => outcome?,
+        },
         Command::Hub(HubCommand::Doctor) => doctor(home).await?,
         Command::Voice(VoiceCommand::Transcribe { files }) => transcribe(home, files).await?,
         Command::Voice(VoiceCommand::On { .. }) => voice_on(home, command).await?,
@@ -36,6 +46,9 @@ pub async fn run(home: &Home, mut command: Command, json: bool) -> Outcome<ExitC
     if let Reply::Sent(Receipt { problem: Some(problem), .. }) = reply {
         return Err(problem);
     }
+    if let Reply::Sessions(listing) = &reply {
+        listing.problems.iter().for_each(warn);
+    }
     // A reader that has gone, such as `head`, is no error.
     let _ = io::stdout().write_all(if json { format!("{}\n", json::of(&reply)) } else { text::of(&reply) }.as_bytes());
     Ok(exit_code(&reply))
@@ -43,6 +56,10 @@ pub async fn run(home: &Home, mut command: Command, json: bool) -> Outcome<ExitC
 
 pub fn complain(problem: &Problem) {
     eprintln!("{} {}", style("error:").for_stderr().red().bold(), text::of_problem(problem));
+}
+
+fn warn(problem: &Problem) {
+    eprintln!("{} {}", style("warning:").for_stderr().yellow().bold(), text::of_problem(problem));
 }
 
 fn exit_code(reply: &Reply) -> ExitCode {
@@ -59,7 +76,12 @@ fn exit_code(reply: &Reply) -> ExitCode {
 }
 
 fn read_standard_input(command: &mut Command) -> Outcome<()> {
-    if let Command::Agent(AgentCommand::Send { text, .. } | AgentCommand::New(NewAgent { message: Some(text), .. }))
+    if let Command::Agent(
+        AgentCommand::Send { text, .. }
+        | AgentCommand::Draft { text: Some(text), .. }
+        | AgentCommand::New(NewAgent { message: Some(text), .. }),
+    )
+    | Command::Queue(QueueCommand::Edit { text, .. })
     | Command::Voice(VoiceCommand::Say { text, .. }) = command
         && text == "-"
     {
@@ -98,20 +120,6 @@ async fn quit(home: &Home) -> Outcome<Reply> {
     Ok(Reply::Done)
 }
 
-async fn follow_events(home: &Home) -> Outcome<ExitCode> {
-    let (client, mut updates) = Client::connect(home, Role::Script).await?;
-    let subscribed = client.call(Command::Hub(HubCommand::Events));
-    while let Some(update) = updates.recv().await {
-        match update {
-            Update::Event(entry) if writeln!(io::stdout(), "{}", serde_json::json!(entry)).is_ok() => {}
-            Update::Event(_) | Update::Quitting => return Ok(ExitCode::SUCCESS),
-            _ => {}
-        }
-    }
-    subscribed.await?;
-    Err(Problem::new("The hub ended unexpectedly.", "Run `tandem events` again to start it."))
-}
-
 /// The display belongs to the caller, not to the hub.
 async fn doctor(home: &Home) -> Outcome<Reply> {
     let mut reply = call(home, Command::Hub(HubCommand::Doctor)).await?;
@@ -141,7 +149,7 @@ async fn voice_on(home: &Home, command: Command) -> Outcome<Reply> {
     let reply = with_progress(home, command).await?;
     if let Reply::Status(status) = call(home, Command::Hub(HubCommand::Status)).await? {
         for open in status.problems.iter().filter(|open| open.source == tandem_actors::MICROPHONE) {
-            eprintln!("{} {}", style("warning:").for_stderr().yellow().bold(), text::of_problem(&open.problem));
+            warn(&open.problem);
         }
     }
     Ok(reply)

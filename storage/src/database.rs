@@ -1,15 +1,17 @@
+use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tandem_protocol::{AgentId, Explain, MessageId, Outcome, Problem, Settings, remedy};
+use tandem_protocol::{AgentId, Draft, Explain, MessageId, Outcome, Problem, Settings, remedy};
 
-use crate::{AgentRecord, FolderRecord, Letter, Mark, SessionRecord};
+use crate::{AgentRecord, FolderRecord, Letter, Mark, Memory, SessionRecord};
 
-/// Raised, with a migration, whenever a record changes in a way that this version could not read.
-const FORMAT: u32 = 1;
+/// Raised whenever a record changes in a way that an older Tandem could not read. Format 1 lacks only fields that
+/// have defaults.
+const FORMAT: u32 = 2;
 /// sled's default is a gigabyte.
 const CACHE_BYTES: u64 = 8 << 20;
 
@@ -29,6 +31,8 @@ pub enum Write {
     RemoveAgent(AgentId),
     Conversations(AgentId, Vec<String>),
     Failed(AgentId, bool),
+    Memory(AgentId, Memory),
+    Draft(AgentId, Draft),
     Letter(AgentId, Letter),
     RemoveLetter(AgentId, MessageId),
     Mark(AgentId, Mark),
@@ -46,11 +50,11 @@ impl Database {
     fn check_format(&self) -> Outcome<()> {
         match self.get::<u32>("format")? {
             Some(FORMAT) => Ok(()),
+            None | Some(1) => self.commit(|batch| put(batch, "format", &FORMAT)),
             Some(format) => Err(Problem::new(
                 format!("The data in {} is in format {format}, from a newer Tandem.", self.folder.display()),
                 "Update Tandem. The data has not been changed.",
             )),
-            None => self.commit(|batch| put(batch, "format", &FORMAT)),
         }
     }
 
@@ -76,11 +80,29 @@ impl Database {
         let mut letters: Vec<Letter> = self.scan(&session_key(agent, "letter/"))?;
         letters.sort_by_key(|letter| letter.number);
         Ok(SessionRecord {
-            conversations: self.get(&session_key(agent, "conversations"))?.unwrap_or_default(),
+            conversations: self.conversations(agent)?,
             failed: self.get(&session_key(agent, "failed"))?.unwrap_or_default(),
+            memory: self.get(&session_key(agent, "memory"))?.unwrap_or_default(),
             letters,
             marks: self.scan(&session_key(agent, "mark/"))?,
         })
+    }
+
+    fn conversations(&self, agent: &AgentId) -> Outcome<Vec<String>> {
+        Ok(self.get(&session_key(agent, "conversations"))?.unwrap_or_default())
+    }
+
+    /// The agent that goes on with each conversation.
+    pub fn owners(&self) -> Outcome<HashMap<String, AgentId>> {
+        let mut owners = HashMap::new();
+        for AgentRecord { profile, .. } in self.agents()? {
+            owners.extend(self.conversations(&profile.id)?.pop().map(|conversation| (conversation, profile.id)));
+        }
+        Ok(owners)
+    }
+
+    pub fn draft(&self, agent: &AgentId) -> Outcome<Draft> {
+        Ok(self.get(&session_key(agent, "draft"))?.unwrap_or_default())
     }
 
     /// All of the writes or none, on disk when this returns.
@@ -105,6 +127,8 @@ impl Database {
             }
             Write::Conversations(agent, ids) => put(batch, &session_key(agent, "conversations"), ids)?,
             Write::Failed(agent, failed) => put(batch, &session_key(agent, "failed"), failed)?,
+            Write::Memory(agent, memory) => put(batch, &session_key(agent, "memory"), memory)?,
+            Write::Draft(agent, draft) => put(batch, &session_key(agent, "draft"), draft)?,
             Write::Letter(agent, letter) => put(batch, &letter_key(agent, &letter.id), letter)?,
             Write::RemoveLetter(agent, id) => batch.remove(letter_key(agent, id).as_str()),
             Write::Mark(agent, mark) => {
@@ -152,7 +176,7 @@ fn put(batch: &mut sled::Batch, key: &str, value: &impl Serialize) -> io::Result
 
 #[cfg(test)]
 mod tests {
-    use tandem_protocol::Item;
+    use tandem_protocol::{Item, Permissions, Provider, Trust};
 
     use super::*;
 
@@ -166,11 +190,32 @@ mod tests {
     }
 
     #[test]
+    fn format_1_opens_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let database = Database::open(folder.path()).unwrap();
+        for line in include_str!("format-1.tsv").lines() {
+            let (key, value) = line.split_once('\t').unwrap();
+            database.sled.insert(key, value).unwrap();
+        }
+        database.check_format().unwrap();
+        assert_eq!(database.get("format").unwrap(), Some(FORMAT));
+        assert_eq!(database.settings().unwrap(), Settings::default().with("pause-ms", "900").unwrap());
+        assert_eq!(database.folders().unwrap()[0].trust, Trust::Trusted);
+        let profile = database.agents().unwrap().remove(0).profile;
+        assert_eq!((profile.provider, profile.permissions, profile.plan), (Provider::Codex, Permissions::Auto, false));
+        let session = database.session(&profile.id).unwrap();
+        assert_eq!((session.conversations, session.failed), (vec!["0198".to_owned()], true));
+        assert_eq!(session.letters[0].message.text, "and the tests");
+        assert_eq!(session.marks.iter().map(|mark| mark.item.text()).collect::<Vec<_>>(), ["Stopped.", "never read"]);
+    }
+
+    #[test]
     fn marks_keep_their_order_and_go_with_their_agent() {
         let folder = tempfile::tempdir().unwrap();
         let database = Database::open(folder.path()).unwrap();
         let (kept, removed) = (AgentId::random(), AgentId::random());
-        let marks: Vec<_> = (0..40).map(|n| Mark { after: None, item: Item::note(n.to_string()) }).collect();
+        let marks: Vec<_> =
+            (0..40).map(|n| Mark { after: None, after_count: None, item: Item::note(n.to_string()) }).collect();
         for agent in [&kept, &removed] {
             let writes: Vec<_> = marks.iter().map(|mark| Write::Mark(agent.clone(), mark.clone())).collect();
             database.write(&writes).unwrap();

@@ -4,12 +4,20 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tandem_protocol::{Item, ItemId, MessageId, Profile, UserMessage};
+use serde_json::Value;
+use tandem_protocol::{ContextFill, Item, ItemId, MessageId, Profile, Trust, UserMessage};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FolderRecord {
     pub path: PathBuf,
     pub added: Timestamp,
+    #[serde(default = "trust_in_format_1")]
+    pub trust: Trust,
+}
+
+/// Its agents have loaded the folder's hooks all along.
+fn trust_in_format_1() -> Trust {
+    Trust::Trusted
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +37,9 @@ pub struct Letter {
     pub urgent: bool,
     /// How many times it was handed over and came back unread.
     pub returns: u8,
+    /// It is Tandem's own, and is neither shown nor stored.
+    #[serde(skip)]
+    pub errand: bool,
 }
 
 /// An item of a thread that its provider does not record: an error, a note, or a message that it never read.
@@ -36,6 +47,9 @@ pub struct Letter {
 pub struct Mark {
     /// The last message that the model had read, by the provider's id for it.
     pub after: Option<ItemId>,
+    /// How many messages it had read, for a provider that records no ids.
+    #[serde(default)]
+    pub after_count: Option<usize>,
     pub item: Item,
 }
 
@@ -45,6 +59,19 @@ pub struct SessionRecord {
     /// The provider's ids for the agent's conversations. The last is the one that goes on.
     pub conversations: Vec<String>,
     pub failed: bool,
+    pub memory: Memory,
     pub letters: Vec<Letter>,
     pub marks: Vec<Mark>,
+}
+
+/// What a session has learnt, and could not read back from its provider.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    pub context: Option<ContextFill>,
+    pub continues_at: Option<Timestamp>,
+    /// Prompts in the provider's history that get no bubble: errands, and the first try of a message sent twice.
+    pub hidden: Vec<ItemId>,
+    /// The provider's own.
+    pub memo: Value,
 }

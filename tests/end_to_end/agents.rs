@@ -197,7 +197,8 @@ fn an_agent_cannot_act_as_the_person(provider: &str) {
 async fn a_command_sent_again_is_carried_out_once_even_across_a_restart() {
     let tandem = Tandem::with_agents().add_agent("claude");
     let (home, id) = (Home::open(&tandem.sandbox.path("data")).unwrap(), CommandId::random());
-    let send = Command::Agent(AgentCommand::Send { agent: "ada".into(), text: "once".into(), now: false });
+    let send =
+        Command::Agent(AgentCommand::Send { agent: "ada".into(), text: "once".into(), images: Vec::new(), now: false });
     for _ in 0..2 {
         tandem.run(&["status"]);
         let (client, _) = Client::connect(&home, Role::Script).await.unwrap();

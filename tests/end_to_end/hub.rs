@@ -37,7 +37,7 @@ fn what_was_acknowledged_survives_kill_9() {
     tandem.run(&["settings", "set", "welcome", "false"]);
     let hub = tandem.run(&["status"])["pid"].clone();
     signal(&hub, Some(Signal::SIGKILL));
-    assert_eq!(tandem.run(&["folder", "list"]), json!([{"path": folder, "name": "a földer 🚲"}]));
+    assert_eq!(tandem.run(&["folder", "list"]), json!([{"path": folder, "name": "a földer 🚲", "trust": "trusted"}]));
     assert_eq!(tandem.run(&["settings", "get", "welcome"]), false);
 
     std::fs::remove_dir(&folder).unwrap();

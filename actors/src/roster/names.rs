@@ -1,8 +1,9 @@
 use tandem_protocol::{AgentId, Outcome, Problem, Profile};
 
 const MAX_NAME_CHARS: usize = 80;
+const MADE_NAME_CHARS: usize = 40;
 /// A shorter start of an id could be a mistyped name.
-const MIN_ID_CHARS: usize = 4;
+pub const MIN_ID_CHARS: usize = 4;
 
 /// Finds an agent by its id, its name in any letter case, or the start of its id.
 pub fn resolve<'a>(agents: &[&'a Profile], wanted: &str) -> Outcome<&'a Profile> {
@@ -43,6 +44,22 @@ pub fn vacant(agents: &[&Profile], name: &str, owner: &AgentId) -> Outcome<Strin
     }
 }
 
+/// A name made from a title, with a number if need be.
+pub fn like(agents: &[&Profile], title: &str) -> String {
+    let words =
+        title.split(|letter: char| letter.is_whitespace() || letter.is_control()).filter(|word| !word.is_empty());
+    let mut stem = String::new();
+    for word in words {
+        if !stem.is_empty() && stem.chars().count() + word.chars().count() >= MADE_NAME_CHARS {
+            break;
+        }
+        stem.extend(word.chars().take(MADE_NAME_CHARS).chain([' ']));
+    }
+    let stem = if stem.is_empty() { "Session" } else { stem.trim_end() };
+    let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem} {number}")));
+    names.find(|name| agents.iter().all(|agent| fold(&agent.name) != fold(name))).expect("there is no end of numbers")
+}
+
 fn fold(name: &str) -> String {
     name.trim().to_lowercase()
 }
@@ -63,6 +80,8 @@ mod tests {
             model: None,
             effort: None,
             permissions,
+            plan: false,
+            brain: None,
         }
     }
 
@@ -74,6 +93,14 @@ mod tests {
         assert_eq!(resolve(&agents, &twin.id.as_str()[..7]).unwrap(), &twin);
         assert!(resolve(&agents, "TWIN").unwrap_err().remedy.contains(other_twin.id.as_str()));
         assert!(resolve(&agents, "").is_err());
+    }
+
+    #[test]
+    fn a_title_becomes_a_short_name_that_is_free() {
+        let taken = agent("fix the build");
+        assert_eq!(like(&[&taken], " Fix the\nbuild "), "Fix the build 2");
+        assert_eq!(like(&[], &"longword ".repeat(9)), "longword longword longword longword");
+        assert_eq!(like(&[], ""), "Session");
     }
 
     #[test]

@@ -1,52 +1,64 @@
 //! One agent: its outbox, its thread, and its provider's process while it has one.
 
+mod answers;
+mod archive;
 mod delivery;
+mod errands;
 mod events;
+mod following;
 mod loading;
+mod mail;
 mod outbox;
+mod process;
+mod queue;
 mod recovery;
+mod requests;
 mod thread;
-
-use std::time::Duration;
+mod warm_few;
 
 use actix::prelude::*;
 use tandem_protocol::{
-    AgentId, AgentState, Body, Decision, Event, Item, ItemId, MessageId, Outcome, Page, Problem, Profile, Receipt,
-    ThreadChange, Waited,
+    Abilities, Agent, AgentId, AgentState, Body, Event, Item, ItemId, Outcome, Problem, Profile, Provider, Trust,
+    Vitals, Waited,
 };
-use tandem_providers::Request;
-use tandem_storage::{Mark, Write};
-use tokio::sync::{broadcast, mpsc};
+use tandem_storage::{Mark, Memory, Write};
 
+use self::archive::Archive;
 pub use self::delivery::check_message;
+pub use self::mail::{Mail, Outgoing};
 use self::outbox::Outbox;
+pub use self::process::may_load;
+pub use self::queue::Change;
+pub use self::requests::Said;
 use self::thread::Thread;
+pub use self::warm_few::WarmFew;
+use crate::accounts::Accounts;
+use crate::roster::Roster;
 use crate::services::Services;
 use crate::snapshot;
 use crate::supervision::{Answer, Handle, Life, supervised};
 
 pub const KIND: &str = "session";
-const WATCHED_ITEMS: usize = 60;
-/// A provider that has not stopped by then is ended.
-const STOP_DEADLINE: Duration = Duration::from_secs(5);
 
 pub struct Session {
     kept: Kept,
-    /// The thread holds the provider's history. It is read when first needed.
-    loaded: bool,
     conversations: Vec<String>,
+    memory: Memory,
     outbox: Outbox,
     thread: Thread,
-    /// Dropping it ends the process.
-    process: Option<mpsc::UnboundedSender<Request>>,
+    /// What lies before the thread. It is there once the thread has been read, which happens when first needed.
+    archive: Option<Archive>,
+    seen: following::Seen,
+    process: Option<process::Process>,
+    /// Set while there is a process or a thread that could be put away.
+    rest: Option<process::Rest>,
     /// The provider's id for the last message that the model read.
     last_read: Option<ItemId>,
-    /// The open permission requests, oldest first.
-    requests: Vec<ItemId>,
+    requests: requests::Requests,
     turn: events::Turn,
     stops: u64,
     failed: bool,
-    published: Option<AgentState>,
+    published: Option<(AgentState, Vitals)>,
     waiting: Vec<Answer<Waited>>,
     unsaved: Vec<Write>,
 }
@@ -54,37 +66,12 @@ pub struct Session {
 #[derive(Clone)]
 pub struct Kept {
     pub services: Services,
+    pub accounts: Handle<Accounts>,
+    pub roster: Addr<Roster>,
+    pub warm: WarmFew,
     pub life: Life,
     pub profile: Profile,
-}
-
-#[derive(Message)]
-#[rtype("()")]
-pub enum Mail {
-    Send(Outgoing, Answer<Receipt>),
-    Stop(Answer<()>),
-    Decide {
-        request: Option<ItemId>,
-        decision: Decision,
-        answer: Answer<()>,
-    },
-    Read {
-        last: Option<usize>,
-        before: Option<ItemId>,
-        answer: Answer<Page>,
-    },
-    /// The changes end when the watcher has to start over.
-    Watch(Answer<(Page, broadcast::Receiver<ThreadChange>)>),
-    Wait(Answer<Waited>),
-}
-
-#[derive(Clone)]
-pub struct Outgoing {
-    pub id: MessageId,
-    pub text: String,
-    pub spoken: bool,
-    /// It may join a running turn.
-    pub urgent: bool,
+    pub trust: Trust,
 }
 
 /// What a listener would want to hear of.
@@ -101,24 +88,20 @@ pub enum Headline {
     Failed,
 }
 
-impl Handle<Session> {
-    /// A message that the session already has is not taken twice, so it is safe to insist.
-    pub fn send(&self, outgoing: Outgoing) -> impl Future<Output = Outcome<Receipt>> + use<> {
-        self.insist(move |answer| Mail::Send(outgoing.clone(), answer))
-    }
-}
-
 impl Session {
     pub fn new(kept: Kept) -> Self {
         Self {
             kept,
-            loaded: false,
             conversations: Vec::new(),
+            memory: Memory::default(),
             outbox: Outbox::default(),
             thread: Thread::new(Vec::new()),
+            archive: None,
+            seen: following::Seen::default(),
             process: None,
+            rest: None,
             last_read: None,
-            requests: Vec::new(),
+            requests: requests::Requests::default(),
             turn: events::Turn::default(),
             stops: 0,
             failed: false,
@@ -132,6 +115,17 @@ impl Session {
         self.kept.profile.id.clone()
     }
 
+    fn provider(&self) -> Provider {
+        self.kept.profile.provider
+    }
+
+    /// The built-in providers can do all that a session asks of them. Of any other, only what it has said is believed.
+    fn can(&self, able: fn(&Abilities) -> bool) -> bool {
+        let view = self.kept.services.view.borrow();
+        let has_said = view.account(self.provider()).is_some_and(|account| able(&account.offer.abilities));
+        has_said || Provider::BUILT_IN.contains(&self.provider())
+    }
+
     fn record(&self, event: Event) {
         self.kept.services.store.record(event);
     }
@@ -141,18 +135,21 @@ impl Session {
         self.kept.services.store.write(std::mem::take(&mut self.unsaved))
     }
 
+    fn remember(&mut self, change: impl FnOnce(&mut Memory)) {
+        change(&mut self.memory);
+        self.unsaved.push(Write::Memory(self.id(), self.memory.clone()));
+    }
+
     fn announce(&self, headline: Headline) {
         let _ = self.kept.services.news.send(News { agent: self.id(), headline });
     }
 
-    fn request(&self, request: Request) {
-        // A process that has gone is dealt with when its exit arrives.
-        let _ = self.process.as_ref().map(|process| process.send(request));
-    }
-
     /// Adds an item that the provider's history will not have.
     fn mark(&mut self, item: Item) {
-        self.unsaved.push(Write::Mark(self.id(), Mark { after: self.last_read.clone(), item: item.clone() }));
+        let is_whole = self.archive.as_ref().is_some_and(Archive::is_empty);
+        let count = || self.thread.items().iter().filter(|item| recovery::is_message(item)).count();
+        let mark = Mark { after: self.last_read.clone(), after_count: is_whole.then(count), item: item.clone() };
+        self.unsaved.push(Write::Mark(self.id(), mark));
         self.thread.put(item);
     }
 
@@ -170,9 +167,11 @@ impl Session {
     }
 
     fn state(&self) -> AgentState {
+        let about_to_work = self.outbox.wants_turn() && self.memory.continues_at.is_none();
+        let delegates = self.process.as_ref().is_some_and(|process| process.subagents > 0);
         if !self.requests.is_empty() {
             AgentState::NeedsYou
-        } else if self.outbox.is_busy() {
+        } else if self.outbox.is_busy() || about_to_work || delegates {
             AgentState::Working
         } else if self.failed {
             AgentState::Failed
@@ -181,76 +180,44 @@ impl Session {
         }
     }
 
+    fn vitals(&self) -> Vitals {
+        Vitals {
+            session: self.conversations.last().cloned(),
+            context: self.memory.context,
+            compacting: self.turn.compacting,
+            awake: self.process.is_some(),
+            elsewhere: self.seen.elsewhere,
+            background: self.background(),
+            continues_at: self.memory.continues_at,
+        }
+    }
+
+    fn agent(&self) -> Agent {
+        Agent { profile: self.kept.profile.clone(), state: self.state(), vitals: self.vitals() }
+    }
+
     /// Follows every event: sends what may go, and tells whoever waits.
     fn proceed(&mut self, ctx: &mut Context<Self>) {
         self.deliver(ctx);
+        self.plan_rest(ctx);
         if !self.unsaved.is_empty() {
             drop(self.commit());
         }
-        let state = self.state();
-        if self.published.replace(state) != Some(state) {
-            self.kept.services.snapshot.tell(snapshot::Mail::State(self.id(), state));
+        let (state, vitals) = (self.state(), self.vitals());
+        if self.published.as_ref().is_none_or(|last| (last.0, &last.1) != (state, &vitals)) {
+            self.published = Some((state, vitals.clone()));
+            self.kept.services.snapshot.tell(snapshot::Mail::State(self.id(), state, vitals));
         }
         self.waiting.retain(Answer::is_awaited);
         if state != AgentState::Working && !self.waiting.is_empty() {
             let cause = match state {
                 AgentState::Failed => self.thread.items().iter().rfind(|item| matches!(item.body, Body::Error(_))),
-                _ => self.requests.first().and_then(|id| self.thread.get(id)),
+                _ => self.requests.oldest(),
             };
-            let waited = Waited { state, detail: cause.map(Item::text) };
+            let question = cause.is_some_and(|item| matches!(item.body, Body::Question { .. }));
+            let waited = Waited { state, detail: cause.map(Item::text), question };
             self.waiting.drain(..).for_each(|answer| answer.give(Ok(waited.clone())));
         }
-    }
-
-    fn stop(&mut self, ctx: &mut Context<Self>) {
-        // A background subagent can be asking while no turn runs.
-        if !self.outbox.is_busy() && self.requests.is_empty() {
-            return;
-        }
-        self.outbox.stop();
-        self.request(Request::Stop);
-        // The provider withdraws the turn's own requests a moment later, but not those of background work.
-        while self.decide(None, Decision::Deny).is_ok() {}
-        self.stops += 1;
-        let stop = self.stops;
-        ctx.run_later(STOP_DEADLINE, move |session, ctx| {
-            if session.stops == stop && session.outbox.is_stopping() {
-                session.abandon_process();
-                session.proceed(ctx);
-            }
-        });
-    }
-
-    fn decide(&mut self, request: Option<ItemId>, decision: Decision) -> Outcome<()> {
-        let Some(at) = self.requests.iter().position(|open| request.as_ref().is_none_or(|meant| meant == open)) else {
-            let name = self.kept.life.status().name;
-            return Err(Problem::new(
-                format!("{name} is not waiting for that answer."),
-                "`tandem agent read` shows its thread.",
-            ));
-        };
-        let request = self.requests.remove(at);
-        self.thread.remove(&request);
-        self.request(Request::Answer(request, decision));
-        self.record(Event::PermissionAnswered { agent: self.id(), decision });
-        Ok(())
-    }
-
-    fn serve(&mut self, mail: Mail, ctx: &mut Context<Self>) {
-        match mail {
-            Mail::Send(outgoing, answer) => self.accept(outgoing, answer, ctx),
-            Mail::Stop(answer) => {
-                self.stop(ctx);
-                answer.give(Ok(()));
-            }
-            Mail::Decide { request, decision, answer } => answer.give(self.decide(request, decision)),
-            Mail::Read { last, before, answer } => answer.give(Ok(self.thread.page(last, before.as_ref()))),
-            Mail::Watch(answer) => {
-                answer.give(Ok((self.thread.page(Some(WATCHED_ITEMS), None), self.thread.subscribe())))
-            }
-            Mail::Wait(answer) => self.waiting.push(answer),
-        }
-        self.proceed(ctx);
     }
 }
 
@@ -261,17 +228,5 @@ impl Actor for Session {
 
     fn started(&mut self, ctx: &mut Context<Self>) {
         self.pick_up(ctx);
-    }
-}
-
-impl Handler<Mail> for Session {
-    type Result = ();
-
-    fn handle(&mut self, mail: Mail, ctx: &mut Context<Self>) {
-        if self.loaded || self.process.is_some() {
-            self.serve(mail, ctx);
-        } else {
-            self.load(Some(mail), ctx);
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! When a message goes to the provider, and what becomes of it. No I/O.
 
-use tandem_protocol::{Delivery, ItemId, MessageId, UserMessage};
-use tandem_providers::TurnEnd;
+use tandem_protocol::{CommandId, Delivery, ItemId, MessageId, UserMessage};
+use tandem_providers::{COMPACT, Prompt, TurnEnd};
 use tandem_storage::Letter;
 
 /// A message that has come back unread this often is given up on, so that it cannot crash an agent for ever.
@@ -14,6 +14,8 @@ pub struct Outbox {
     /// Set from a stop until the provider is quiet.
     stopping: bool,
     last_turn_failed: bool,
+    /// The messages that room has been made for, which happens once.
+    refitted: Vec<MessageId>,
     moves: Vec<Move>,
 }
 
@@ -23,6 +25,25 @@ pub struct Move {
     pub letter: Letter,
     /// It has left the outbox for good.
     pub settled: bool,
+}
+
+/// What may be handed over just now.
+#[derive(Clone, Copy, Debug)]
+pub struct Leave {
+    pub to_open_turn: bool,
+    pub to_steer: bool,
+}
+
+impl Leave {
+    pub const NONE: Self = Self { to_open_turn: false, to_steer: false };
+}
+
+pub fn compacts(text: &str) -> bool {
+    Prompt::command(text).is_some_and(|(name, _)| name == COMPACT)
+}
+
+pub fn unsent(text: String) -> UserMessage {
+    UserMessage { text, state: Delivery::Queued, spoken: false, steered: false, images: Vec::new() }
 }
 
 pub fn wire_id(letter: &Letter) -> ItemId {
@@ -46,22 +67,38 @@ impl Outbox {
     }
 
     /// What has happened since the last call, after handing over all that may go now.
-    pub fn moves(&mut self) -> Vec<Move> {
+    pub fn moves(&mut self, leave: Leave) -> Vec<Move> {
         self.stopping &= self.is_busy();
-        if !self.is_busy()
-            && let Some(at) = self.letters.iter().position(|letter| letter.message.state == Delivery::Queued)
-        {
+        if leave.to_open_turn && self.wants_turn() {
             self.last_turn_failed = false;
-            self.hand_over(at, false);
+            self.hand_over(0, false);
         }
-        if self.in_turn && !self.stopping {
-            while let Some(at) =
-                self.letters.iter().position(|letter| letter.urgent && letter.message.state == Delivery::Queued)
-            {
+        if leave.to_steer && self.in_turn && !self.stopping && !self.is_compacting() {
+            while let Some(at) = self.letters.iter().position(|letter| {
+                letter.urgent && letter.message.state == Delivery::Queued && !compacts(&letter.message.text)
+            }) {
                 self.hand_over(at, true);
             }
         }
         std::mem::take(&mut self.moves)
+    }
+
+    pub fn wants_turn(&self) -> bool {
+        !self.letters.is_empty() && !self.is_busy()
+    }
+
+    pub fn has_errand(&self) -> bool {
+        self.letters.iter().any(|letter| letter.errand)
+    }
+
+    /// The running turn was asked to compact.
+    pub fn is_compacting(&self) -> bool {
+        self.letters.iter().any(|letter| letter.message.state != Delivery::Queued && compacts(&letter.message.text))
+    }
+
+    /// The person's messages that wait, in the order in which they will leave.
+    pub fn queue(&self) -> impl Iterator<Item = &Letter> {
+        self.letters.iter().filter(|letter| !letter.errand && letter.message.state == Delivery::Queued)
     }
 
     /// The provider has a turn running, or about to.
@@ -73,11 +110,56 @@ impl Outbox {
         self.stopping
     }
 
-    pub fn accept(&mut self, id: MessageId, text: String, spoken: bool, urgent: bool) {
-        let number = self.letters.last().map_or(0, |last| last.number + 1);
-        let message = UserMessage { text, state: Delivery::Queued, spoken, steered: false };
-        self.letters.push(Letter { id, number, message, urgent, returns: 0 });
+    pub fn accept(&mut self, id: MessageId, message: UserMessage, urgent: bool) {
+        let number = self.letters.iter().map(|letter| letter.number + 1).max().unwrap_or(0);
+        self.letters.push(Letter { id, number, message, urgent, returns: 0, errand: false });
         self.set(self.letters.len() - 1, Delivery::Queued);
+    }
+
+    /// Puts words of Tandem's own ahead of all that waits.
+    pub fn run_errand(&mut self, text: &str) {
+        let (id, message) = (CommandId::random().into(), unsent(text.to_owned()));
+        self.letters.insert(0, Letter { id, number: 0, message, urgent: false, returns: 0, errand: true });
+    }
+
+    /// This and the next two leave a message alone once it has been handed over.
+    pub fn edit(&mut self, id: MessageId, text: String) {
+        if let Some(at) = self.waiting(id) {
+            self.letters[at].message.text = text;
+            self.set(at, Delivery::Queued);
+        }
+    }
+
+    pub fn withdraw(&mut self, id: MessageId) {
+        if let Some(at) = self.waiting(id) {
+            self.settle(at, Delivery::Withdrawn);
+        }
+    }
+
+    pub fn hurry(&mut self, id: MessageId) {
+        if let Some(at) = self.waiting(id) {
+            self.letters[at].urgent = true;
+            self.set(at, Delivery::Queued);
+        }
+    }
+
+    /// Whether the running turn, which has overflowed the context, is worth compacting for.
+    pub fn may_refit(&self) -> bool {
+        let mut read = self.letters.iter().filter(|letter| letter.message.state == Delivery::Read).peekable();
+        let is_first_try = |letter: &Letter| !self.refitted.contains(&letter.id) && letter.returns < MAX_RETURNS;
+        let is_persons = |letter: &Letter| !letter.errand && !compacts(&letter.message.text);
+        !self.stopping && read.peek().is_some() && read.all(|letter| is_first_try(letter) && is_persons(letter))
+    }
+
+    /// Queues the running turn's messages again, and returns the ids that they went under.
+    pub fn refit(&mut self) -> Vec<ItemId> {
+        let mut first_tries = Vec::new();
+        while let Some(at) = self.letters.iter().position(|letter| letter.message.state == Delivery::Read) {
+            self.refitted.push(self.letters[at].id);
+            first_tries.push(wire_id(&self.letters[at]));
+            self.queue_again(at);
+        }
+        first_tries
     }
 
     pub fn turn_started(&mut self) {
@@ -98,7 +180,7 @@ impl Outbox {
 
     pub fn turn_ended(&mut self, end: &TurnEnd) {
         self.in_turn = false;
-        self.last_turn_failed = matches!(end, TurnEnd::Failed(_));
+        self.last_turn_failed = matches!(end, TurnEnd::Failed(..));
         while let Some(at) = self.letters.iter().position(|letter| letter.message.state == Delivery::Read) {
             self.settle(at, if *end == TurnEnd::Completed { Delivery::Answered } else { Delivery::Read });
         }
@@ -125,18 +207,27 @@ impl Outbox {
     }
 
     fn take_back(&mut self, at: usize) {
-        let letter = &mut self.letters[at];
+        let letter = &self.letters[at];
         let opens_turn = !letter.message.steered;
         if opens_turn && self.stopping {
             self.settle(at, Delivery::Withdrawn);
         } else if (opens_turn && self.last_turn_failed) || letter.returns >= MAX_RETURNS {
             self.settle(at, Delivery::Failed);
         } else {
-            // It waits for a turn of its own: the running one may be unable to take it.
-            (letter.urgent, letter.message.steered) = (false, false);
-            letter.returns += 1;
-            self.set(at, Delivery::Queued);
+            self.queue_again(at);
         }
+    }
+
+    /// It waits for a turn of its own: the running one may be unable to take it.
+    fn queue_again(&mut self, at: usize) {
+        let letter = &mut self.letters[at];
+        (letter.urgent, letter.message.steered) = (false, false);
+        letter.returns += 1;
+        self.set(at, Delivery::Queued);
+    }
+
+    fn waiting(&self, id: MessageId) -> Option<usize> {
+        self.letters.iter().position(|letter| letter.id == id && letter.message.state == Delivery::Queued)
     }
 
     fn handed_as(&self, wire: &ItemId) -> Option<usize> {

@@ -16,12 +16,16 @@ pub struct Unsettled {
     pub unread: Vec<Letter>,
 }
 
-pub fn sort_letters(letters: Vec<Letter>, history: &[Item]) -> Unsettled {
+pub fn sort_letters(letters: Vec<Letter>, history: &[Item], records_ids: bool) -> Unsettled {
     let mut sorted = Unsettled::default();
+    let handed = letters.iter().filter(|letter| letter.message.state != Delivery::Queued).count();
+    let last_words: Vec<String> =
+        history.iter().rev().filter(|item| is_message(item)).take(handed).map(Item::text).collect();
     for letter in letters {
         // The stored state can lag behind the last attempt, so every attempt's id is looked for.
         let wire_ids: Vec<ItemId> = possible_wire_ids(letter.id).collect();
-        if history.iter().any(|item| wire_ids.contains(&item.id)) {
+        let by_its_words = letter.message.state != Delivery::Queued && last_words.contains(&letter.message.text);
+        if history.iter().any(|item| wire_ids.contains(&item.id)) || !records_ids && by_its_words {
             sorted.recorded.push(letter);
         } else if letter.message.state == Delivery::Read {
             sorted.unrecorded.push(letter);
@@ -32,21 +36,30 @@ pub fn sort_letters(letters: Vec<Letter>, history: &[Item]) -> Unsettled {
     sorted
 }
 
+/// A message that the model has read.
+pub fn is_message(item: &Item) -> bool {
+    matches!(&item.body, Body::User(message) if matches!(message.state, Delivery::Read | Delivery::Answered))
+}
+
 pub fn last_message(history: &[Item]) -> Option<ItemId> {
-    history.iter().rfind(|item| matches!(item.body, Body::User(_))).map(|item| item.id.clone())
+    history.iter().rfind(|item| is_message(item)).map(|item| item.id.clone())
 }
 
 /// Each mark goes after its message's answer. One whose message is gone stays with the marks that follow it.
-pub fn merge(history: Vec<Item>, marks: Vec<Mark>) -> Vec<Item> {
-    let mut answer_ends = HashMap::new();
-    let mut message = None;
-    for (at, item) in history.iter().enumerate().filter(|(_, item)| matches!(item.body, Body::User(_))) {
-        answer_ends.insert(message.replace(item.id.clone()), at);
+/// Marks that go by count need the `whole` history.
+pub fn merge(history: Vec<Item>, marks: Vec<Mark>, whole: bool) -> Vec<Item> {
+    if marks.is_empty() {
+        return history;
     }
+    let starts: Vec<usize> = (0..history.len()).filter(|at| is_message(&history[*at])).collect();
+    let counts: HashMap<&ItemId, usize> = starts.iter().map(|at| &history[*at].id).zip(1..).collect();
     let mut place = history.len();
     let mut placed: Vec<(usize, Item)> = Vec::new();
-    for mark in marks.into_iter().rev() {
-        place = answer_ends.get(&mark.after).copied().unwrap_or(place);
+    // A message that was marked while the history was unreadable may be in it after all.
+    for mark in marks.into_iter().rev().filter(|mark| !counts.contains_key(&mark.item.id)) {
+        let by_id = mark.after.as_ref().map_or(Some(0), |after| counts.get(after).copied());
+        let count = by_id.or(mark.after_count.filter(|_| whole));
+        place = count.and_then(|count| starts.get(count).copied()).unwrap_or(place);
         placed.push((place, mark.item));
     }
     placed.reverse();
@@ -61,18 +74,23 @@ mod tests {
     use tandem_protocol::{CommandId, UserMessage};
 
     use super::*;
+    use crate::session::outbox::unsent;
 
     fn message(text: &str, state: Delivery) -> UserMessage {
-        UserMessage { text: text.into(), state, spoken: false, steered: false }
+        UserMessage { state, ..unsent(text.into()) }
     }
 
     #[test]
     fn marks_return_to_their_places() {
         let user = |text: &str| Item::new(text, Body::User(message(text, Delivery::Answered)));
-        let mark = |after: Option<&str>, text: &str| Mark { after: after.map(ItemId::from), item: Item::note(text) };
+        let mark = |after: Option<&str>, text: &str| Mark {
+            after: after.map(ItemId::from),
+            after_count: None,
+            item: Item::note(text),
+        };
         let history = vec![user("one"), Item::note("answer"), user("two")];
         let marks = vec![mark(None, "a"), mark(Some("gone"), "b"), mark(Some("one"), "c"), mark(Some("two"), "d")];
-        let texts: Vec<_> = merge(history, marks).iter().map(Item::text).collect();
+        let texts: Vec<_> = merge(history, marks, true).iter().map(Item::text).collect();
         assert_eq!(texts, ["a", "one", "answer", "b", "c", "two", "d"]);
     }
 
@@ -84,12 +102,13 @@ mod tests {
             message: message("", state),
             urgent: false,
             returns: 0,
+            errand: false,
         };
         let (recorded, unrecorded, unread) =
             (letter(Delivery::Queued), letter(Delivery::Read), letter(Delivery::HandedOver));
         let history = [Item::new(recorded.id.on_wire(1), Body::User(recorded.message.clone()))];
         assert_eq!(
-            sort_letters(vec![recorded.clone(), unrecorded.clone(), unread.clone()], &history),
+            sort_letters(vec![recorded.clone(), unrecorded.clone(), unread.clone()], &history, true),
             Unsettled { recorded: vec![recorded], unrecorded: vec![unrecorded], unread: vec![unread] }
         );
     }

@@ -1,6 +1,6 @@
-//! An agent's thread in memory, and the stream of its changes.
+//! The end of an agent's thread, in memory, and the stream of its changes.
 
-use tandem_protocol::{Body, Delivery, Item, ItemId, Page, ThreadChange, ToolState};
+use tandem_protocol::{Body, Item, ItemId, Page, ThreadChange, ToolCall, ToolState};
 use tokio::sync::broadcast;
 
 /// A watcher that falls further behind than this starts over from the last page.
@@ -25,10 +25,38 @@ impl Thread {
         self.all.position(id).map(|at| &self.all.items[at])
     }
 
-    pub fn page(&self, last: Option<usize>, before: Option<&ItemId>) -> Page {
-        let end = before.map_or(self.items().len(), |id| self.all.position(id).unwrap_or(0));
+    /// `None` if `before` is not in memory.
+    pub fn page(&self, last: Option<usize>, before: Option<&ItemId>) -> Option<Page> {
+        let end = before.map_or(Some(self.items().len()), |id| self.all.position(id))?;
         let start = last.map_or(0, |last| end.saturating_sub(last));
-        Page { items: self.items()[start..end].to_vec(), has_earlier: start > 0 }
+        Some(Page { items: self.items()[start..end].to_vec(), has_earlier: start > 0 })
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.changes.receiver_count() > 0
+    }
+
+    /// Watchers are not told: they ask for earlier items when they want them.
+    pub fn prepend(&mut self, earlier: Vec<Item>) {
+        self.all.items.splice(..0, earlier);
+    }
+
+    /// Makes the thread end with these items, so that watchers see only what is new. Returns them if they join
+    /// nothing that is here.
+    pub fn end_with(&mut self, items: Vec<Item>) -> Result<(), Vec<Item>> {
+        let Some(start) = items.first().and_then(|first| self.all.position(&first.id)) else { return Err(items) };
+        let same_ids = self.items()[start..].iter().zip(&items).take_while(|(old, new)| old.id == new.id).count();
+        while self.items().len() > start + same_ids {
+            self.remove(&self.items()[self.items().len() - 1].id.clone());
+        }
+        for (at, item) in (start..).zip(items) {
+            match self.items().get(at) {
+                Some(old) if *old == item => {}
+                Some(_) => self.change(ThreadChange::Replace(item)),
+                None => self.change(ThreadChange::Push(item)),
+            }
+        }
+        Ok(())
     }
 
     pub fn subscribe(&self) -> broadcast::Receiver<ThreadChange> {
@@ -37,13 +65,13 @@ impl Thread {
 
     /// Adds the item, or replaces the one with its id.
     pub fn put(&mut self, item: Item) {
-        let first_unread = self.items().iter().rposition(|item| !is_unread(item)).map_or(0, |at| at + 1);
+        let first_unread = self.items().iter().rposition(|item| !item.is_unread()).map_or(0, |at| at + 1);
         match self.all.position(&item.id) {
-            Some(at) if at <= first_unread || is_unread(&item) => return self.change(ThreadChange::Replace(item)),
+            Some(at) if at <= first_unread || item.is_unread() => return self.change(ThreadChange::Replace(item)),
             Some(_) => self.remove(&item.id),
             None => {}
         }
-        let lifted = if is_unread(&item) { Vec::new() } else { self.items()[first_unread..].to_vec() };
+        let lifted = if item.is_unread() { Vec::new() } else { self.items()[first_unread..].to_vec() };
         lifted.iter().rev().for_each(|unread| self.remove(&unread.id));
         std::iter::once(item).chain(lifted).for_each(|item| self.change(ThreadChange::Push(item)));
     }
@@ -59,37 +87,35 @@ impl Thread {
         self.change(ThreadChange::Remove(id.clone()));
     }
 
-    /// No result will come for the tools that are still running.
     pub fn stop_tools(&mut self) {
-        let running = |item: &&Item| matches!(&item.body, Body::Tool(call) if call.state == ToolState::Running);
-        for mut item in self.items().iter().filter(running).cloned().collect::<Vec<_>>() {
-            if let Body::Tool(call) = &mut item.body {
-                call.state = ToolState::Stopped;
-            }
+        for item in self.items().iter().filter_map(stopped).collect::<Vec<_>>() {
             self.put(item);
         }
     }
 
     fn change(&mut self, change: ThreadChange) {
-        if self.changes.receiver_count() > 0 {
+        if self.is_watched() {
             let _ = self.changes.send(change.clone());
         }
         self.all.apply(change);
     }
 }
 
-fn is_unread(item: &Item) -> bool {
-    matches!(&item.body, Body::User(message) if matches!(message.state, Delivery::Queued | Delivery::HandedOver))
+/// What a running tool becomes when no result will come for it.
+pub fn stopped(item: &Item) -> Option<Item> {
+    let Body::Tool(call @ ToolCall { state: ToolState::Running, .. }) = &item.body else { return None };
+    Some(Item::new(item.id.clone(), Body::Tool(ToolCall { state: ToolState::Stopped, ..call.clone() })))
 }
 
 #[cfg(test)]
 mod tests {
-    use tandem_protocol::UserMessage;
+    use tandem_protocol::{Delivery, UserMessage};
 
     use super::*;
+    use crate::session::outbox::unsent;
 
     fn message(text: &str, state: Delivery) -> Item {
-        Item::new(text, Body::User(UserMessage { text: text.into(), state, spoken: false, steered: false }))
+        Item::new(text, Body::User(UserMessage { state, ..unsent(text.into()) }))
     }
 
     #[test]
@@ -113,6 +139,16 @@ mod tests {
         while let Ok(change) = changes.try_recv() {
             watched.apply(change);
         }
-        assert_eq!(watched, thread.page(None, None));
+        assert_eq!(Some(watched), thread.page(None, None));
+    }
+
+    #[test]
+    fn a_new_end_keeps_the_start_and_tells_only_what_changed() {
+        let items = |ids: &str| ids.split(' ').map(|id| message(id, Delivery::Answered)).collect::<Vec<_>>();
+        let mut thread = Thread::new(items("a b c gone"));
+        let changes = thread.subscribe();
+        thread.end_with(items("b c d")).unwrap();
+        assert_eq!((thread.items(), changes.len()), (&items("a b c d")[..], 2));
+        assert!(thread.end_with(items("x y")).is_err());
     }
 }

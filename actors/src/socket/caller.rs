@@ -1,8 +1,8 @@
 //! Who is calling, and what they may ask for. A guard rail, not a sandbox: agents run as the person's own user.
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use tandem_protocol::{
-    AgentCommand, Command, FolderCommand, HubCommand, ModelsCommand, Outcome, Problem, SettingsCommand, VoiceCommand,
+    AgentCommand, Command, FolderCommand, HubCommand, ModelsCommand, Outcome, Problem, QueueCommand, SessionCommand,
+    SettingsCommand, VoiceCommand,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,19 +12,12 @@ pub enum Caller {
 }
 
 impl Caller {
-    /// Everything that descends from the hub was started by an agent: keepers let no orphan escape.
+    /// Everything that descends from the hub was started by an agent.
     pub fn of_process(pid: Option<i32>) -> Self {
-        let (Some(pid), Ok(mut system)) = (pid, System::new()) else { return Self::Agent };
-        let parent = |pid: &Pid| {
-            system.refresh_processes_specifics(
-                ProcessesToUpdate::Some(&[*pid]),
-                false,
-                ProcessRefreshKind::nothing().without_tasks(),
-            );
-            system.process(*pid)?.parent()
-        };
-        let mut ancestry = std::iter::successors(Some(Pid::from_u32(pid.cast_unsigned())), parent);
-        if ancestry.any(|pid| pid.as_u32() == std::process::id()) { Self::Agent } else { Self::Person }
+        match pid.and_then(|pid| tandem_providers::descends_from_this_process(pid.cast_unsigned())) {
+            Some(false) => Self::Person,
+            Some(true) | None => Self::Agent,
+        }
     }
 
     pub fn permit(self, command: &Command) -> Outcome<()> {
@@ -42,26 +35,48 @@ fn agents_may(command: &Command) -> bool {
             HubCommand::Status
             | HubCommand::Doctor
             | HubCommand::Accounts
+            | HubCommand::Usage { .. }
             | HubCommand::Events
             | HubCommand::RaiseWindow => true,
-            HubCommand::Quit | HubCommand::Restart { .. } | HubCommand::Dismiss { .. } | HubCommand::Crash { .. } => {
-                false
-            }
+            HubCommand::Quit
+            | HubCommand::Image { .. }
+            | HubCommand::Restart { .. }
+            | HubCommand::Dismiss { .. }
+            | HubCommand::Crash { .. } => false,
         },
         Command::Folder(command) => match command {
             FolderCommand::List => true,
-            FolderCommand::Add { .. } | FolderCommand::Remove { .. } => false,
+            FolderCommand::Add { .. } | FolderCommand::Trust { .. } | FolderCommand::Remove { .. } => false,
         },
         Command::Agent(command) => match command {
-            AgentCommand::List | AgentCommand::Read { .. } | AgentCommand::Watch { .. } | AgentCommand::Wait { .. } => {
-                true
-            }
+            AgentCommand::List
+            | AgentCommand::Show { .. }
+            | AgentCommand::Models { .. }
+            | AgentCommand::Read { .. }
+            | AgentCommand::Watch { .. }
+            | AgentCommand::Wait { .. } => true,
             AgentCommand::New(_)
             | AgentCommand::Rename { .. }
             | AgentCommand::Remove { .. }
             | AgentCommand::Send { .. }
             | AgentCommand::Stop { .. }
-            | AgentCommand::Answer { .. } => false,
+            | AgentCommand::Set { .. }
+            | AgentCommand::Fork { .. }
+            | AgentCommand::Draft { .. }
+            | AgentCommand::Answer { .. }
+            | AgentCommand::Reply { .. }
+            | AgentCommand::Respond { .. }
+            | AgentCommand::Compact { .. }
+            | AgentCommand::Warm { .. }
+            | AgentCommand::Release { .. } => false,
+        },
+        Command::Queue(command) => match command {
+            QueueCommand::List { .. } => true,
+            QueueCommand::Edit { .. } | QueueCommand::Withdraw { .. } | QueueCommand::Now { .. } => false,
+        },
+        Command::Session(command) => match command {
+            SessionCommand::List { .. } | SessionCommand::Recent { .. } => true,
+            SessionCommand::Import { .. } | SessionCommand::Fork { .. } | SessionCommand::Rename { .. } => false,
         },
         Command::Voice(command) => match command {
             VoiceCommand::Hush => true,

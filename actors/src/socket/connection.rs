@@ -7,14 +7,16 @@ use futures::future::LocalBoxFuture;
 use futures::stream::{self, FuturesUnordered, LocalBoxStream};
 use futures::{FutureExt, StreamExt};
 use tandem_protocol::wire::{self, FromHub, Hello, Request, Role};
-use tandem_protocol::{AgentCommand, Command, HubCommand, Snapshot, ThreadChange, Update, VoiceCommand};
+use tandem_protocol::{
+    AgentCommand, Command, HubCommand, SessionCommand, Snapshot, ThreadChange, Update, VoiceCommand,
+};
 use tokio::net::UnixStream;
 use tokio::sync::watch;
 
 use super::{Caller, ClientId};
 use crate::dispatch::Hub;
 use crate::services::broadcasts;
-use crate::{accounts, session, snapshot, voice};
+use crate::{session, snapshot, voice};
 
 type Updates = LocalBoxStream<'static, Update>;
 
@@ -76,7 +78,7 @@ impl Connection {
     fn new(hub: Rc<Hub>, caller: Caller, window: Option<ClientId>) -> Self {
         if window.is_some() {
             hub.clients.windows.update(|windows| windows + 1);
-            drop(hub.accounts.ask(accounts::Mail));
+            drop(hub.accounts.check_all());
         }
         let (thread, events) = (stream::empty().boxed_local(), stream::empty().boxed_local());
         Self { hub, caller, window, replies: FuturesUnordered::new(), thread, events }
@@ -98,6 +100,8 @@ impl Connection {
                 let ends_with_client = matches!(
                     command,
                     Command::Agent(AgentCommand::Read { .. } | AgentCommand::Wait { .. })
+                        | Command::Hub(HubCommand::Image { .. })
+                        | Command::Session(SessionCommand::List { .. } | SessionCommand::Recent { .. })
                         | Command::Voice(VoiceCommand::Transcribe { .. } | VoiceCommand::Say { .. })
                 );
                 let running = self.hub.clone().run(id, command, self.window);

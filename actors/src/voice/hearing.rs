@@ -167,7 +167,13 @@ impl VoiceChannel {
         } else if !acknowledged {
             self.acknowledge(busy);
         }
-        let outgoing = Outgoing { id: CommandId::random().into(), text: text.clone(), spoken: true, urgent: true };
+        let outgoing = Outgoing {
+            id: CommandId::random().into(),
+            text: text.clone(),
+            images: Vec::new(),
+            spoken: true,
+            urgent: true,
+        };
         let found = self.kept.roster.find(agent.as_str());
         let delivery = async move {
             let (_, session) = found.await?;

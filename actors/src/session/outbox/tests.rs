@@ -2,69 +2,128 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tandem_protocol::CommandId;
+use tandem_protocol::{Body, Item, Problem};
+use tandem_providers::Failure;
+use tandem_storage::Mark;
 
 use super::*;
+use crate::session::delivery::bubble;
+use crate::session::recovery;
+use crate::session::thread::Thread;
 
 #[derive(Clone, Copy, Debug)]
 enum Step {
-    Send { urgent: bool },
+    Send {
+        urgent: bool,
+    },
+    Edit,
+    Withdraw,
+    Hurry,
     Read,
+    /// The provider hands back what it has not read.
+    GiveBack,
+    StartUnasked,
     EndTurn,
+    FailTurn,
+    Overflow,
     Stop,
+    /// The provider's process dies, and the database has all that the session knew.
     Crash,
+    /// The hub dies before the last change has reached the database.
+    Restart,
 }
 
-/// An outbox with a provider that keeps the interface's promises.
-#[derive(Default)]
+#[derive(Clone, Default)]
+struct Disk {
+    letters: HashMap<MessageId, Letter>,
+    marks: Vec<Mark>,
+}
+
+/// An outbox, its thread and its database, with a provider that keeps the interface's promises.
 struct World {
+    steers: bool,
     outbox: Outbox,
+    thread: Thread,
+    disk: Disk,
+    /// The disk as it was before the provider's last word. What the person did was acknowledged, and is in both.
+    lagging: Disk,
     inbox: VecDeque<Letter>,
     in_turn: bool,
-    accepted: Vec<(MessageId, bool)>,
-    wire_ids: HashSet<ItemId>,
-    read: Vec<MessageId>,
-    settled: HashMap<MessageId, Delivery>,
+    history: Vec<Item>,
+    hidden: Vec<ItemId>,
+    /// Each message's last text, and whether it was ever urgent.
+    accepted: Vec<(MessageId, String, bool)>,
+    /// What the model has in its context.
+    read: Vec<Letter>,
 }
 
 impl World {
     fn step(&mut self, step: Step) {
-        match step {
-            Step::Send { urgent } => {
-                let id = CommandId::random().into();
-                self.accepted.push((id, urgent));
-                self.outbox.accept(id, String::new(), false, urgent);
+        let last_waiting = self.outbox.queue().last().map(|letter| letter.id);
+        let chosen = self.accepted.iter_mut().find(|(id, ..)| Some(*id) == last_waiting);
+        match (step, chosen) {
+            (Step::Send { urgent }, _) => {
+                let (id, text) = (CommandId::random().into(), self.accepted.len().to_string());
+                self.accepted.push((id, text.clone(), urgent));
+                self.outbox.accept(id, unsent(text), urgent);
             }
-            Step::Read => {
-                if let Some(letter) = self.inbox.pop_front() {
-                    self.in_turn = true;
-                    self.outbox.turn_started();
-                    self.outbox.read(&wire_id(&letter));
-                    self.read.push(letter.id);
-                }
+            (Step::Edit, Some((id, text, _))) => {
+                text.push('!');
+                self.outbox.edit(*id, text.clone());
             }
-            Step::EndTurn => self.end_turn(&TurnEnd::Completed),
-            Step::Stop => {
+            (Step::Withdraw, Some((id, ..))) => self.outbox.withdraw(*id),
+            (Step::Hurry, Some((id, _, urgent))) => {
+                *urgent = true;
+                self.outbox.hurry(*id);
+            }
+            (Step::Edit | Step::Withdraw | Step::Hurry, None) => {}
+            (Step::Read, _) => self.read_next(),
+            (Step::GiveBack, _) => self.give_back(),
+            (Step::StartUnasked, _) => {
+                self.in_turn = true;
+                self.outbox.turn_started();
+            }
+            (Step::EndTurn, _) => self.end_turn(&TurnEnd::Completed),
+            (Step::Overflow, _) if self.outbox.may_refit() => {
+                let first_tries = self.outbox.refit();
+                self.read.retain(|letter| !first_tries.contains(&wire_id(letter)));
+                self.hidden.extend(first_tries);
+                self.end_turn(&TurnEnd::Stopped);
+                self.outbox.run_errand(COMPACT);
+            }
+            (Step::FailTurn | Step::Overflow, _) => {
+                self.end_turn(&TurnEnd::Failed(Failure::Other, Problem::new("", "")))
+            }
+            (Step::Stop, _) => {
                 self.outbox.stop();
                 self.end_turn(&TurnEnd::Stopped);
-                self.inbox.drain(..).for_each(|letter| self.outbox.unread(&wire_id(&letter)));
+                self.give_back();
             }
-            Step::Crash => {
-                let (read, unread): (Vec<_>, _) =
-                    self.outbox.letters.drain(..).partition(|letter| self.read.contains(&letter.id));
-                self.settled.extend(read.iter().map(|letter| (letter.id, Delivery::Read)));
-                (self.outbox, self.inbox, self.in_turn) = (Outbox::resume(unread), VecDeque::new(), false);
-            }
+            (Step::Crash, _) => self.recover(self.disk.clone()),
+            (Step::Restart, _) => self.recover(self.lagging.clone()),
         }
-        for Move { letter, settled } in self.outbox.moves() {
-            if settled {
-                assert_eq!(self.settled.insert(letter.id, letter.message.state), None, "settled twice");
-            } else if letter.message.state == Delivery::HandedOver {
-                assert!(self.wire_ids.insert(wire_id(&letter)), "a wire id was used again");
-                assert!(letter.urgent || !self.in_turn && self.inbox.is_empty(), "a queued message joined a turn");
-                self.inbox.push_back(letter);
-            }
+        self.lagging = self.disk.clone();
+        self.carry_out();
+        if matches!(step, Step::Send { .. } | Step::Edit | Step::Withdraw | Step::Hurry | Step::Overflow) {
+            self.lagging = self.disk.clone();
         }
+        let texts: Vec<String> = self.thread.items().iter().map(|item| item.text().replace('!', "")).collect();
+        assert_eq!(texts.iter().collect::<HashSet<_>>().len(), texts.len(), "shown twice: {texts:?}");
+        assert_eq!(texts.len(), self.accepted.len(), "not shown: {texts:?}");
+    }
+
+    fn read_next(&mut self) {
+        let Some(letter) = self.inbox.pop_front() else { return };
+        self.in_turn = true;
+        self.outbox.turn_started();
+        self.outbox.read(&wire_id(&letter));
+        let recorded = UserMessage { state: Delivery::Answered, ..letter.message.clone() };
+        self.history.push(Item::new(wire_id(&letter), Body::User(recorded)));
+        self.read.push(letter);
+    }
+
+    fn give_back(&mut self) {
+        self.inbox.drain(..).for_each(|letter| self.outbox.unread(&wire_id(&letter)));
     }
 
     fn end_turn(&mut self, end: &TurnEnd) {
@@ -73,14 +132,68 @@ impl World {
         }
     }
 
-    fn after(steps: &[Step]) -> Self {
-        let mut world = Self::default();
+    fn recover(&mut self, mut disk: Disk) {
+        let mut letters: Vec<Letter> = disk.letters.values().cloned().collect();
+        letters.sort_by_key(|letter| letter.number);
+        let history: Vec<Item> = self.history.iter().filter(|item| !self.hidden.contains(&item.id)).cloned().collect();
+        let sorted = recovery::sort_letters(letters, &history, true);
+        assert_eq!(sorted.unrecorded, []);
+        sorted.recorded.iter().for_each(|letter| drop(disk.letters.remove(&letter.id)));
+        self.thread = Thread::new(recovery::merge(history, disk.marks.clone(), true));
+        (self.outbox, self.inbox, self.in_turn, self.disk) =
+            (Outbox::resume(sorted.unread), VecDeque::new(), false, disk);
+    }
+
+    fn carry_out(&mut self) {
+        for Move { letter, settled } in self.outbox.moves(Leave { to_open_turn: true, to_steer: self.steers }) {
+            let state = letter.message.state;
+            if state == Delivery::HandedOver {
+                assert!(self.history.iter().all(|item| item.id != wire_id(&letter)), "a recorded id was used again");
+                let is_alone = !self.in_turn && self.inbox.is_empty();
+                assert!(is_alone || letter.urgent && self.steers, "a queued message joined a turn");
+                self.inbox.push_back(letter.clone());
+            }
+            if letter.errand {
+                self.hidden.push(wire_id(&letter));
+                continue;
+            }
+            self.thread.put(bubble(&letter));
+            if matches!(state, Delivery::Failed | Delivery::Withdrawn) {
+                self.disk.marks.push(Mark { after: None, after_count: None, item: bubble(&letter) });
+            }
+            match settled {
+                true => self.disk.letters.remove(&letter.id),
+                false => self.disk.letters.insert(letter.id, letter),
+            };
+        }
+    }
+
+    fn after(steps: &[Step], steers: bool) -> Self {
+        let mut world = Self {
+            steers,
+            outbox: Outbox::default(),
+            thread: Thread::new(Vec::new()),
+            disk: Disk::default(),
+            lagging: Disk::default(),
+            inbox: VecDeque::new(),
+            in_turn: false,
+            history: Vec::new(),
+            hidden: Vec::new(),
+            accepted: Vec::new(),
+            read: Vec::new(),
+        };
         steps.iter().for_each(|step| world.step(*step));
         while world.outbox.is_busy() {
             world.step(Step::Read);
             world.step(Step::EndTurn);
         }
         world
+    }
+
+    fn shown(&self, text: &str) -> Delivery {
+        let bubble = self.thread.items().iter().find(|item| item.text() == text).unwrap();
+        let Body::User(message) = &bubble.body else { unreachable!() };
+        message.state
     }
 }
 
@@ -89,30 +202,59 @@ const STEER: Step = Step::Send { urgent: true };
 
 #[test]
 fn a_stop_withdraws_the_unread_message_that_it_was_meant_for() {
-    let world = World::after(&[QUEUE, Step::Stop]);
-    assert_eq!(world.settled.into_values().collect::<Vec<_>>(), [Delivery::Withdrawn]);
+    assert_eq!(World::after(&[QUEUE, Step::Stop], true).shown("0"), Delivery::Withdrawn);
 }
 
 #[test]
 fn a_steer_that_a_stop_dropped_goes_again() {
-    let world = World::after(&[QUEUE, Step::Read, STEER, Step::Stop]);
-    assert_eq!(world.settled[&world.accepted[1].0], Delivery::Answered);
+    assert_eq!(World::after(&[QUEUE, Step::Read, STEER, Step::Stop], true).shown("1"), Delivery::Answered);
+}
+
+#[test]
+fn room_is_made_for_a_message_once() {
+    let overflows = [Step::Read, Step::Overflow, Step::Read, Step::EndTurn];
+    let world = World::after(&[&[QUEUE][..], &overflows, &overflows].concat(), true);
+    assert_eq!(world.history.iter().map(Item::text).collect::<Vec<_>>(), ["0", COMPACT, "0"]);
+}
+
+fn steps() -> impl Strategy<Value = Vec<Step>> {
+    use Step::*;
+    let all = vec![
+        QUEUE,
+        QUEUE,
+        STEER,
+        Edit,
+        Withdraw,
+        Hurry,
+        Read,
+        Read,
+        Read,
+        GiveBack,
+        StartUnasked,
+        EndTurn,
+        FailTurn,
+        Overflow,
+        Stop,
+        Crash,
+        Restart,
+    ];
+    prop::collection::vec(prop::sample::select(all), 0..60)
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn every_message_is_read_once_or_shown_as_undelivered(
-        steps in prop::collection::vec(prop::sample::select(&[QUEUE, STEER, Step::Read, Step::EndTurn, Step::Stop, Step::Crash]), 0..60),
-    ) {
-        let world = World::after(&steps);
-        for (id, _) in &world.accepted {
-            let undelivered = matches!(world.settled[id], Delivery::Failed | Delivery::Withdrawn);
-            prop_assert_eq!(world.read.iter().filter(|read| *read == id).count(), usize::from(!undelivered));
+    fn every_message_is_read_once_or_shown_as_undelivered(steps in steps(), steers: bool) {
+        let world = World::after(&steps, steers);
+        prop_assert!(world.disk.letters.is_empty());
+        for (id, text, _) in &world.accepted {
+            let read: Vec<&String> = world.read.iter().filter(|read| read.id == *id).map(|read| &read.message.text).collect();
+            let undelivered = matches!(world.shown(text), Delivery::Failed | Delivery::Withdrawn);
+            prop_assert_eq!(read, if undelivered { vec![] } else { vec![text] });
         }
-        let queued: Vec<_> = world.accepted.iter().filter(|(id, urgent)| !urgent && world.read.contains(id)).map(|(id, _)| id).collect();
-        let read_in_order: Vec<_> = world.read.iter().filter(|id| queued.contains(id)).collect();
-        prop_assert_eq!(read_in_order, queued);
+        let read: Vec<MessageId> = world.read.iter().map(|letter| letter.id).collect();
+        let queued: Vec<_> = world.accepted.iter().filter(|(id, _, urgent)| !urgent && read.contains(id)).map(|(id, ..)| id).collect();
+        prop_assert_eq!(read.iter().filter(|id| queued.contains(id)).collect::<Vec<_>>(), queued);
     }
 }

@@ -1,31 +1,40 @@
 //! Replies for people.
 
-use bytesize::ByteSize;
-use console::{Alignment, StyledObject, measure_text_width, pad_str, style};
-use serde_json::{Value, json};
-use tandem_protocol::{
-    Account, ActorState, Agent, AgentState, Body, Check, Delivery, Item, Model, ModelState, Problem, Reply, Status,
-    ToolState, Verdict, Waited,
-};
+mod accounts;
+mod agents;
+mod thread;
 
-const TOOL_OUTPUT_LINES: usize = 8;
+use bytesize::ByteSize;
+use console::{Alignment, measure_text_width, pad_str, style};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use tandem_protocol::{ActorState, Check, Folder, Model, ModelState, Problem, Reply, Status, Trust, Verdict};
+
+pub use self::thread::item;
 
 pub fn of(reply: &Reply) -> String {
     let lines = match reply {
-        Reply::Done | Reply::Raised(_) => Vec::new(),
+        Reply::Done | Reply::Raised(_) | Reply::Image(_) => Vec::new(),
         Reply::Status(status) => status_lines(status),
         Reply::Checks(checks) => table(checks.iter().flat_map(check_rows)),
-        Reply::Accounts(accounts) => table(accounts.iter().map(account_row)),
+        Reply::Accounts(accounts) => accounts::sign_ins(accounts),
+        Reply::Usage(accounts) => accounts::usage(accounts),
+        Reply::Offered(models) => accounts::models(models),
         Reply::Folder(folder) => vec![format!("Added {}", plain(&folder.path.to_string_lossy()))],
         Reply::Folders(folders) if folders.is_empty() => hint("No folders yet. Add one with `tandem folder add PATH`."),
-        Reply::Folders(folders) => folders.iter().map(|folder| plain(&folder.path.to_string_lossy())).collect(),
-        Reply::Agent(agent) => table([agent_row(agent)]),
-        Reply::Agents(agents) if agents.is_empty() => hint("No agents yet. Start one with `tandem agent new`."),
-        Reply::Agents(agents) => table(
-            [heading(["ID", "NAME", "PROVIDER", "STATE", "FOLDER"])].into_iter().chain(agents.iter().map(agent_row)),
-        ),
+        Reply::Folders(folders) => table(folders.iter().map(folder_row)),
+        Reply::Agent(agent) => table([agents::row(agent)]),
+        Reply::Agents(agents) => agents::list(agents),
+        Reply::Shown(agent) => agents::details(agent),
+        Reply::Released(Some(command)) => vec![plain(command)],
+        Reply::Released(None) => hint("It has no process now."),
+        Reply::Sessions(listing) => agents::sessions(&listing.sessions),
+        Reply::Draft(draft) => {
+            thread::with_images(&plain(&draft.text), &draft.images).lines().map(String::from).collect()
+        }
+        Reply::Queue(queue) => thread::queue(&queue.items),
         Reply::Sent(receipt) => vec![if receipt.queued { "Queued behind the running turn." } else { "Sent." }.into()],
-        Reply::Waited(waited) => waited_lines(waited),
+        Reply::Waited(waited) => agents::waited(waited),
         Reply::Page(page) => page.items.iter().map(item).collect(),
         Reply::Transcripts(transcripts) => match &transcripts[..] {
             [only] => vec![plain(&only.text)],
@@ -102,76 +111,17 @@ fn check_rows(check: &Check) -> impl Iterator<Item = [String; 3]> {
     [[mark.to_string(), check.name.clone(), plain(&check.detail)]].into_iter().chain(remedy)
 }
 
-fn account_row(account: &Account) -> [String; 2] {
-    let state = account
-        .problem()
-        .map_or(style("ready".to_owned()).green(), |problem| style(plain(&problem.to_string())).yellow());
-    [account.provider.to_string(), state.to_string()]
-}
-
-fn agent_row(Agent { profile, state }: &Agent) -> [String; 5] {
-    let (id, name) = (style(&profile.id).dim().to_string(), style(&profile.name).bold().to_string());
-    [
-        id,
-        name,
-        profile.provider.program().into(),
-        agent_state(*state).to_string(),
-        plain(&profile.folder.to_string_lossy()),
-    ]
-}
-
-fn agent_state(state: AgentState) -> StyledObject<AgentState> {
-    match state {
-        AgentState::Idle => style(state),
-        AgentState::Working => style(state).cyan(),
-        AgentState::NeedsYou => style(state).yellow(),
-        AgentState::Failed => style(state).red(),
-    }
-}
-
-fn waited_lines(waited: &Waited) -> Vec<String> {
-    let detail = plain(waited.detail.as_deref().unwrap_or_default());
-    match waited.state {
-        AgentState::Idle => Vec::new(),
-        AgentState::Working => vec!["Still working.".into()],
-        AgentState::NeedsYou => {
-            vec![detail, style("Answer with `tandem agent answer AGENT allow|always|deny`.").dim().to_string()]
-        }
-        AgentState::Failed => vec![detail],
-    }
-}
-
-fn item(item: &Item) -> String {
-    let mut text = plain(&item.text());
-    let label = match &item.body {
-        Body::User(message) => style(match message.state {
-            Delivery::Queued => "you (queued)",
-            Delivery::HandedOver => "you (not read yet)",
-            Delivery::Failed => "you (not delivered)",
-            Delivery::Withdrawn => "you (withdrawn)",
-            Delivery::Read | Delivery::Answered => "you",
-        })
-        .cyan(),
-        Body::Assistant { .. } => style("agent").green(),
-        Body::Thinking { .. } => style("thinking").dim(),
-        Body::Note { .. } => style("note").dim(),
-        Body::Permission(_) => style("needs you").yellow(),
-        Body::Error(_) => style("error").red(),
-        Body::Tool(call) => {
-            if let Some((end, _)) = text.match_indices('\n').nth(TOOL_OUTPUT_LINES) {
-                text.replace_range(end.., "\n… (--json has the rest)");
-            }
-            style(match call.state {
-                ToolState::Running => "tool (running)",
-                ToolState::Done => "tool",
-                ToolState::Failed => "tool (failed)",
-                ToolState::Declined => "tool (declined)",
-                ToolState::Stopped => "tool (stopped)",
-            })
-            .dim()
-        }
+fn folder_row(folder: &Folder) -> [String; 2] {
+    let trust = match folder.trust {
+        Trust::Trusted => "",
+        Trust::Undecided => "asks before loading its hooks",
+        Trust::Refused => "its hooks are not loaded",
     };
-    format!("{}\n  {}\n", label.bold(), text.replace('\n', "\n  "))
+    [plain(&folder.path.to_string_lossy()), style(trust).dim().to_string()]
+}
+
+fn when(at: Timestamp) -> String {
+    at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 fn model_row(model: &Model) -> [String; 4] {

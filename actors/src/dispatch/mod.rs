@@ -1,17 +1,23 @@
 //! Takes each command to its actor.
 
+mod agent;
+mod choices;
+mod sessions;
+mod worktrees;
+
 use std::rc::Rc;
 
+use base64::prelude::*;
 use tandem_protocol::{
-    Agent, AgentCommand, AgentState, Command, CommandId, Entry, FolderCommand, HubCommand, ModelsCommand, NewAgent,
-    Outcome, Reply, SettingsCommand, Snapshot, Status, Update, VoiceCommand, Waited,
+    Command, CommandId, Entry, FolderCommand, HubCommand, ModelsCommand, Outcome, Reply, SettingsCommand, Snapshot,
+    Status, Trust, Update, VoiceCommand,
 };
 use tokio::sync::{Notify, broadcast};
 
-use crate::accounts::{self, Accounts};
+use crate::accounts::Accounts;
 use crate::roster::{self, Roster};
-use crate::services::Services;
-use crate::session::{self, Outgoing, Session};
+use crate::services::{Services, off_thread};
+use crate::session::Session;
 use crate::settings::{self, SettingsActor};
 use crate::socket::{ClientId, Clients};
 use crate::supervision::Handle;
@@ -33,10 +39,14 @@ pub struct Hub {
 
 impl Hub {
     pub async fn run(self: Rc<Self>, id: CommandId, command: Command, window: Option<ClientId>) -> Outcome<Reply> {
+        // A path that is typed is meant. One that is clicked may be a fresh download.
+        let named = if window.is_some() { Trust::Undecided } else { Trust::Trusted };
         match command {
             Command::Hub(command) => self.hub(command).await,
-            Command::Folder(command) => self.folder(command).await,
-            Command::Agent(command) => self.agent(id, command).await,
+            Command::Folder(command) => self.folder(command, named).await,
+            Command::Agent(command) => self.agent(id, command, named).await,
+            Command::Queue(command) => self.queue(command).await,
+            Command::Session(command) => self.sessions(command, named).await,
             Command::Voice(command) => self.voice(command, window).await,
             Command::Models(command) => self.models(command).await,
             Command::Settings(command) => self.settings(command).await,
@@ -67,7 +77,12 @@ impl Hub {
                 }));
             }
             HubCommand::Doctor => return doctor::examine(self).await.map(Reply::Checks),
-            HubCommand::Accounts => return self.accounts.insist(accounts::Mail).await.map(Reply::Accounts),
+            HubCommand::Accounts => return self.accounts.check_all().await.map(Reply::Accounts),
+            HubCommand::Usage { provider } => return self.accounts.check(provider).await.map(Reply::Usage),
+            HubCommand::Image { path } => {
+                let images = self.services.images.clone();
+                return off_thread(move || Ok(Reply::Image(BASE64_STANDARD.encode(images.fetch(&path)?)))).await;
+            }
             HubCommand::RaiseWindow => {
                 self.clients.announce(Update::Raise);
                 return Ok(Reply::Raised(self.clients.has_window()));
@@ -82,67 +97,19 @@ impl Hub {
         Ok(Reply::Done)
     }
 
-    async fn folder(&self, command: FolderCommand) -> Outcome<Reply> {
+    async fn folder(&self, command: FolderCommand, named: Trust) -> Outcome<Reply> {
         match command {
             FolderCommand::Add { path } => {
-                self.roster.ask(|answer| roster::Mail::AddFolder(path, answer)).await.map(Reply::Folder)
+                self.roster.ask(|answer| roster::Mail::AddFolder(path, named, answer)).await.map(Reply::Folder)
+            }
+            FolderCommand::Trust { path, revoke } => {
+                let trust = if revoke { Trust::Refused } else { Trust::Trusted };
+                self.roster.ask(|answer| roster::Mail::Trust(path, trust, Some(answer))).await.map(done)
             }
             FolderCommand::List => self.current(|snapshot| Reply::Folders(snapshot.folders.clone())).await,
             FolderCommand::Remove { path } => {
                 self.roster.ask(|answer| roster::Mail::RemoveFolder(path, answer)).await.map(done)
             }
-        }
-    }
-
-    async fn agent(&self, id: CommandId, command: AgentCommand) -> Outcome<Reply> {
-        match command {
-            AgentCommand::New(new) => self.new_agent(id, new).await,
-            AgentCommand::List => self.current(|snapshot| Reply::Agents(snapshot.agents.clone())).await,
-            AgentCommand::Rename { agent, name } => {
-                self.roster.ask(|answer| roster::Mail::Rename { agent, name, answer }).await.map(done)
-            }
-            AgentCommand::Remove { agent } => {
-                self.roster.ask(|answer| roster::Mail::Remove(agent, answer)).await.map(done)
-            }
-            AgentCommand::Send { agent, text, now } => {
-                let outgoing = Outgoing { id: id.into(), text, spoken: false, urgent: now };
-                self.session(&agent).await?.send(outgoing).await.map(Reply::Sent)
-            }
-            AgentCommand::Wait { agent, timeout } => {
-                let session = self.session(&agent).await?;
-                // Loading is no part of the wait, or a timeout of zero could never see an idle agent.
-                session.insist(|answer| session::Mail::Read { last: Some(0), before: None, answer }).await?;
-                let waited = tokio::time::timeout(
-                    timeout.unwrap_or(std::time::Duration::MAX),
-                    session.insist(session::Mail::Wait),
-                );
-                waited.await.unwrap_or(Ok(Waited { state: AgentState::Working, detail: None })).map(Reply::Waited)
-            }
-            AgentCommand::Read { agent, last, before } => {
-                let read = |answer| session::Mail::Read { last, before: before.clone(), answer };
-                self.session(&agent).await?.insist(read).await.map(Reply::Page)
-            }
-            AgentCommand::Stop { agent } => self.session(&agent).await?.insist(session::Mail::Stop).await.map(done),
-            AgentCommand::Answer { agent, decision, request } => self
-                .session(&agent)
-                .await?
-                .ask(|answer| session::Mail::Decide { request, decision, answer })
-                .await
-                .map(done),
-            // The connection has subscribed; this says whether there is such an agent.
-            AgentCommand::Watch { agent } => self.session(&agent).await.map(|_| Reply::Done),
-        }
-    }
-
-    async fn new_agent(&self, id: CommandId, mut new: NewAgent) -> Outcome<Reply> {
-        let message = new.message.take();
-        message.as_deref().map(session::check_message).transpose()?;
-        let profile = self.roster.ask(|answer| roster::Mail::New(new, answer)).await?;
-        let Some(text) = message else { return Ok(Reply::Agent(Agent { profile, state: AgentState::Idle })) };
-        let outgoing = Outgoing { id: id.into(), text, spoken: false, urgent: false };
-        match self.session(profile.id.as_str()).await?.send(outgoing).await?.problem {
-            Some(problem) => Err(problem.led_by("The agent was made, but:")),
-            None => Ok(Reply::Agent(Agent { profile, state: AgentState::Working })),
         }
     }
 
