@@ -1,4 +1,4 @@
-//! An agent's binary with nothing in between, and the least that its protocol asks for.
+//! Claude Code or Codex with nothing in between, and the least that its protocol asks for.
 
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout, Stdio};
@@ -34,7 +34,7 @@ impl<'a> Bare<'a> {
         let process = self.process.get_or_insert_with(|| Process::start(self.sandbox, self.provider));
         process.write(match self.provider {
             Provider::Claude => json!({"type": "user", "message": {"role": "user", "content": text}}),
-            Provider::Codex => {
+            _ => {
                 let params = json!({"threadId": process.thread, "input": [{"type": "text", "text": text}]});
                 json!({"id": 3, "method": "turn/start", "params": params})
             }
@@ -52,9 +52,9 @@ impl Process {
     fn start(sandbox: &Sandbox, provider: Provider) -> Self {
         let arguments = match provider {
             Provider::Claude => CLAUDE_ARGUMENTS,
-            Provider::Codex => "app-server",
+            _ => "app-server",
         };
-        let mut command = sandbox.command(provider.program());
+        let mut command = sandbox.command(provider.name());
         command.args(arguments.split_whitespace()).current_dir(sandbox.folder("project"));
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines();

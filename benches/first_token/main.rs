@@ -1,4 +1,5 @@
-//! The time from sending a message to its first token: through Tandem, and on the bare binary's own pipes.
+//! The time from sending a message to its first token: through Tandem, and on the bare binary's own pipes; and
+//! through Tandem with the agent warmed, and cold.
 //! The model is the scripted one and takes no time, which is the hardest case for Tandem.
 
 mod bare;
@@ -14,6 +15,9 @@ use self::bare::Bare;
 
 const TANDEM: &str = env!("CARGO_BIN_EXE_tandem");
 const AGENTS: usize = 30;
+const WARMED_AGENTS: usize = 11;
+/// Between an agent coming on screen and its message.
+const TYPING: Duration = Duration::from_millis(500);
 const WARM_MESSAGES: usize = 4;
 /// Lets the last turn's writing finish, so that neither side is timed against the other's leftovers.
 const REST: Duration = Duration::from_millis(100);
@@ -50,7 +54,40 @@ async fn main() {
             report(&format!("{provider}, {case}"), &pairs);
         }
     }
+
+    println!("\nSend to first token through Tandem, medians. Wanted: warmed at least 3x sooner.");
+    println!("{:<30}{:>10}{:>10}{:>8}", "", "cold", "warmed", "ratio");
+    for provider in Provider::BUILT_IN {
+        compare_warmed(&client, &mut updates, &sandbox, provider).await;
+    }
     tandem("quit");
+}
+
+/// A new agent's first message, and the first after the process was put away.
+async fn compare_warmed(client: &Client, updates: &mut Updates, sandbox: &Sandbox, provider: Provider) {
+    let (mut new, mut resumed) = (Vec::new(), Vec::new());
+    for number in 0..WARMED_AGENTS {
+        let mut times = Vec::new();
+        for warmed in [false, true] {
+            let agent = new_agent(client, sandbox, provider, number).await;
+            for _ in 0..2 {
+                if warmed {
+                    client.call(Command::Agent(AgentCommand::Warm { agent: agent.clone() })).await.unwrap();
+                }
+                std::thread::sleep(TYPING);
+                times.push(first_token(client, updates, &agent, "hello").await);
+                client.call(Command::Agent(AgentCommand::Release { agent: agent.clone() })).await.unwrap();
+            }
+            client.call(Command::Agent(AgentCommand::Remove { agent })).await.unwrap();
+        }
+        new.push((times[0], times[2]));
+        resumed.push((times[1], times[3]));
+    }
+    for (case, pairs) in [("new", new), ("resumed", resumed)] {
+        let (case, (cold, warmed)) = (format!("{provider}, {case}"), medians(&pairs));
+        let verdict = if cold / warmed >= 3.0 { "met" } else { "MISSED" };
+        println!("{case:<30}{cold:>7.1} ms{warmed:>7.1} ms{:>7.2}x  {verdict}", cold / warmed);
+    }
 }
 
 async fn new_agent(client: &Client, sandbox: &Sandbox, provider: Provider, number: usize) -> String {
@@ -81,13 +118,18 @@ async fn first_token(client: &Client, updates: &mut Updates, agent: &str, text: 
     took
 }
 
-fn report(case: &str, pairs: &[(Duration, Duration)]) {
+/// In milliseconds.
+fn medians(pairs: &[(Duration, Duration)]) -> (f64, f64) {
     let median = |side: fn(&(Duration, Duration)) -> Duration| {
         let mut times: Vec<Duration> = pairs.iter().map(side).collect();
         times.sort();
         times[times.len() / 2].as_secs_f64() * 1000.0
     };
-    let (bare, tandem) = (median(|pair| pair.0), median(|pair| pair.1));
+    (median(|pair| pair.0), median(|pair| pair.1))
+}
+
+fn report(case: &str, pairs: &[(Duration, Duration)]) {
+    let (bare, tandem) = medians(pairs);
     let verdict = if tandem - bare <= (bare / 10.0).max(5.0) { "met" } else { "MISSED" };
     println!("{case:<30}{bare:>7.1} ms{tandem:>7.1} ms{:>+7.1} ms{:>7.2}x  {verdict}", tandem - bare, tandem / bare);
 }

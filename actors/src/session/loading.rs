@@ -108,7 +108,9 @@ impl Session {
         let lead = "The earlier conversation cannot be shown.";
         items.extend(unreadable.map(|problem| Item::new("history", Body::Error(problem.led_by(lead)))));
         items.extend(self.requests.items().cloned().chain(self.outbox.queue().map(bubble)));
-        if let Err(items) = if was_unreadable || self.archive.is_none() { Err(items) } else { self.thread.end_with(items) } {
+        if let Err(items) =
+            if was_unreadable || self.archive.is_none() { Err(items) } else { self.thread.end_with(items) }
+        {
             (self.thread, self.archive) = (Thread::new(items), Some(archive));
         }
     }
