@@ -55,9 +55,7 @@ fn a_request_can_be_denied_allowed_once_or_always(provider: &str) {
 }
 
 fn queued_messages_leave_in_order_as_turns_of_their_own(provider: &str) {
-    let tandem = Tandem::with_agents().add_agent(provider);
-    tandem.send("hold the answer");
-    tandem.await_item("assistant: The first half,");
+    let tandem = Tandem::with_agents().add_agent(provider).holding_an_answer();
     tandem.send("one");
     tandem.send("--two");
     assert_eq!(tandem.output(&["agent", "wait", "ada", "--timeout", "0"]).status.code(), Some(124));
@@ -103,9 +101,7 @@ fn a_stop_ends_the_command_and_an_unread_steer_goes_again(provider: &str) {
 }
 
 fn steers_during_the_last_answer_are_answered_and_keep_their_bubbles(provider: &str) {
-    let tandem = Tandem::with_agents().add_agent(provider);
-    tandem.send("hold the answer");
-    tandem.await_item("assistant: The first half,");
+    let tandem = Tandem::with_agents().add_agent(provider).holding_an_answer();
     for steer in ["one more", "and another"] {
         tandem.run(&["agent", "send", "ada", steer, "--now"]);
     }

@@ -71,6 +71,15 @@ impl Tandem {
         self
     }
 
+    /// Starts a turn that goes on until the model is released.
+    pub fn holding_an_answer(self) -> Self {
+        self.send("hold the answer");
+        eventually("the answer starts", || {
+            self.thread().last().is_some_and(|item| item.trim_end() == "assistant: The first half,")
+        });
+        self
+    }
+
     pub fn send(&self, text: &str) {
         self.run(&["agent", "send", "ada", text]);
     }

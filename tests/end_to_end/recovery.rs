@@ -56,9 +56,7 @@ fn a_killed_agent_is_restarted_without_its_orphans(provider: &str) {
 }
 
 fn a_panic_in_the_session_loses_no_message(provider: &str) {
-    let tandem = Tandem::with_agents().add_agent(provider);
-    tandem.send("hold the answer");
-    tandem.await_item("assistant: The first half,");
+    let tandem = Tandem::with_agents().add_agent(provider).holding_an_answer();
     for bystander in ["roster", "store", "snapshot"] {
         tandem.expect_restart(bystander, |_| drop(tandem.run(&["crash", bystander])));
     }
