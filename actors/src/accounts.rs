@@ -1,7 +1,7 @@
 //! Knows which providers are installed and signed in, what they offer, and how much of their plans is left.
 //! Requests that overlap share one check.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use actix::prelude::*;
 use tandem_protocol::{Account, AccountState, Change, Offer, Outcome, Provider, Usage};
@@ -12,6 +12,8 @@ use crate::supervision::{Answer, Handle, Within, supervised};
 pub struct Accounts {
     kept: Services,
     known: HashMap<Provider, Account>,
+    /// Those that a check has found ready. Of the others, only what their agents have heard is known.
+    ready: HashSet<Provider>,
     checking: HashMap<Provider, Vec<Answer<Account>>>,
 }
 
@@ -53,7 +55,7 @@ impl Handle<Accounts> {
 impl Accounts {
     pub fn new(kept: Services) -> Self {
         let known = kept.view.borrow().accounts.iter().map(|account| (account.provider, account.clone())).collect();
-        Self { kept, known, checking: HashMap::new() }
+        Self { kept, known, ready: HashSet::new(), checking: HashMap::new() }
     }
 
     fn check(&mut self, provider: Provider, answer: Option<Answer<Account>>, ctx: &mut Context<Self>) {
@@ -67,12 +69,16 @@ impl Accounts {
             return;
         }
         ctx.after(async move { tandem_providers::account(&program).await }, move |mut account, actor, _| {
-            if let Some(earlier) = actor.known.remove(&provider).filter(|_| account.state == AccountState::Ready) {
+            actor.ready.remove(&provider);
+            if account.state == AccountState::Ready {
+                actor.ready.insert(provider);
                 // What only a running agent hears of is not to be forgotten.
-                if account.offer.models.is_empty() && earlier.state == AccountState::Ready {
-                    account.offer = earlier.offer;
+                if let Some(earlier) = actor.known.remove(&provider) {
+                    account.usage = newer(earlier.usage, account.usage);
+                    if account.offer.models.is_empty() && !earlier.offer.models.is_empty() {
+                        account.offer = earlier.offer;
+                    }
                 }
-                account.usage = newer(earlier.usage, account.usage);
             }
             actor.known.insert(provider, account.clone());
             actor.publish();
@@ -81,11 +87,7 @@ impl Accounts {
         });
     }
 
-    /// An agent of this provider runs, so it is ready whatever a check would say.
-    fn hear(&mut self, provider: Provider, change: impl FnOnce(&mut Account), ctx: &mut Context<Self>) {
-        if !self.known.contains_key(&provider) {
-            self.check(provider, None, ctx);
-        }
+    fn hear(&mut self, provider: Provider, change: impl FnOnce(&mut Account)) {
         change(self.known.entry(provider).or_insert_with(|| Account::new(provider, AccountState::Ready)));
         self.publish();
     }
@@ -118,6 +120,7 @@ impl Actor for Accounts {
         });
         ctx.on_each(lines, |(), actor, ctx| {
             actor.known.retain(|provider, _| Provider::BUILT_IN.contains(provider));
+            actor.ready.retain(|provider| Provider::BUILT_IN.contains(provider));
             actor.publish();
             for provider in actor.kept.settings().providers().split_off(Provider::BUILT_IN.len()) {
                 actor.check(provider, None, ctx);
@@ -134,15 +137,15 @@ impl Handler<Mail> for Accounts {
             Mail::Providers(answer) => answer.give(Ok(self.kept.settings().providers())),
             Mail::Check(provider, answer) => self.check(provider, Some(answer), ctx),
             Mail::Recall(provider, answer) => match self.known.get(&provider) {
-                Some(account) if account.state == AccountState::Ready && !self.checking.contains_key(&provider) => {
+                Some(account) if self.ready.contains(&provider) => {
                     answer.give(Ok(account.clone()));
                 }
                 _ => self.check(provider, Some(answer), ctx),
             },
             Mail::Usage(provider, usage) => {
-                self.hear(provider, |account| account.usage = newer(std::mem::take(&mut account.usage), usage), ctx);
+                self.hear(provider, |account| account.usage = newer(std::mem::take(&mut account.usage), usage));
             }
-            Mail::Offers(provider, offer) => self.hear(provider, |account| account.offer = offer, ctx),
+            Mail::Offers(provider, offer) => self.hear(provider, |account| account.offer = offer),
         }
     }
 }

@@ -36,6 +36,8 @@ fn a_providers_mode_outranks_its_agents_own_until_it_is_taken_back() {
     let tandem = Tandem::with_agents().add_agent("codex");
     tandem.exchange("hello");
     tandem.run(&["settings", "set", "permissions.codex", "yolo"]);
+    assert_eq!(tandem.run(&["agent", "show", "ada"])["permissions"], "yolo");
+    assert!(tandem.refusal(&["agent", "set", "ada", "--permissions", "ask"]).contains("permissions.codex"));
     tandem.exchange("create a file called notes");
     assert!(tandem.sandbox.path("project/notes").exists());
     tandem.run(&["settings", "set", "permissions.codex", "agent"]);

@@ -1,7 +1,8 @@
 //! Checks what is chosen for an agent against what its provider offers.
 
 use tandem_protocol::{
-    Abilities, AccountState, Brain, Choices, Outcome, PROVIDERS_CHOICE, Permissions, Problem, Profile, Provider,
+    Abilities, AccountState, Brain, Choices, Outcome, PER_AGENT, PROVIDERS_CHOICE, Permissions, Problem, Profile,
+    Provider, permissions_key,
 };
 
 use super::Hub;
@@ -38,6 +39,15 @@ impl Hub {
         model: Option<&str>,
         brain: Option<&Brain>,
     ) -> Outcome<()> {
+        if let Some(shared) = self.services.settings().permissions(provider)
+            && choices.permissions.is_some_and(|own| own != shared)
+        {
+            let key = permissions_key(provider);
+            return Err(Problem::new(
+                format!("The setting {key} gives all of {provider}'s agents another mode."),
+                format!("Hand the choice back first, with `tandem settings set {key} {PER_AGENT}`."),
+            ));
+        }
         if choices.plan == Some(true) {
             self.require(provider, |can| can.plan, "has no plan mode").await?;
         }

@@ -193,7 +193,7 @@ impl Session {
     }
 
     fn agent(&self) -> Agent {
-        Agent { profile: self.kept.profile.clone(), state: self.state(), vitals: self.vitals() }
+        Agent { profile: self.profile(), state: self.state(), vitals: self.vitals() }
     }
 
     /// Follows every event: sends what may go, and tells whoever waits.

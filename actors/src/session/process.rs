@@ -75,14 +75,18 @@ impl Session {
         off_thread(move || drop(lock.map(|lock| tandem_providers::keeper::lock(&lock))))
     }
 
+    /// With the permission mode that is in force.
+    pub(super) fn profile(&self) -> Profile {
+        let own = self.kept.profile.clone();
+        let shared = self.kept.services.view.borrow().settings.permissions(own.provider);
+        Profile { permissions: shared.unwrap_or(own.permissions), ..own }
+    }
+
     fn launch(&self) -> Outcome<Launch> {
         let services = &self.kept.services;
-        let mut profile = self.kept.profile.clone();
-        profile.permissions =
-            services.view.borrow().settings.permissions(profile.provider).unwrap_or(profile.permissions);
         Ok(Launch {
-            program: services.agent_program(profile.provider)?,
-            profile,
+            program: services.agent_program(self.provider())?,
+            profile: self.profile(),
             conversation: self.conversations.last().cloned(),
             trusted: self.leave_to_load() == Ok(true),
             compact_at: self.compact_at(),
