@@ -62,6 +62,7 @@ fn show(home: Home) -> iced::Result {
         .window(window::Settings {
             size: Size::new(1200.0, 780.0),
             min_size: Some(Size::new(760.0, 520.0)),
+            exit_on_close_request: false,
             position: window::Position::Centered,
             #[cfg(target_os = "linux")]
             platform_specific: window::settings::PlatformSpecific {

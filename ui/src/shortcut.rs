@@ -10,6 +10,16 @@ pub enum Shortcut {
     NextAgent,
     PreviousAgent,
     Rename,
+    AgentMenu,
+    Sessions,
+    Attach,
+    EditQueued,
+    Model,
+    Effort,
+    Plan,
+    Usage,
+    /// Of a question, counted from one.
+    Choice(u8),
     Settings,
     Voice,
     Allow,
@@ -36,12 +46,20 @@ const PLAIN: Modifiers = Modifiers::empty();
 const COMMAND: Modifiers = Modifiers::COMMAND;
 const COMMAND_SHIFT: Modifiers = COMMAND.union(Modifiers::SHIFT);
 
-const TABLE: [(Shortcut, Modifiers, Stroke); 19] = [
+const TABLE: [(Shortcut, Modifiers, Stroke); 27] = [
     (Shortcut::AddFolder, COMMAND, Stroke::Letter('o')),
     (Shortcut::NewAgent, COMMAND, Stroke::Letter('n')),
     (Shortcut::NextAgent, Modifiers::ALT, Stroke::Named(Named::ArrowDown)),
     (Shortcut::PreviousAgent, Modifiers::ALT, Stroke::Named(Named::ArrowUp)),
     (Shortcut::Rename, PLAIN, Stroke::Named(Named::F2)),
+    (Shortcut::AgentMenu, COMMAND, Stroke::Letter('.')),
+    (Shortcut::Sessions, COMMAND, Stroke::Letter('r')),
+    (Shortcut::Attach, COMMAND, Stroke::Letter('i')),
+    (Shortcut::EditQueued, COMMAND, Stroke::Letter('e')),
+    (Shortcut::Model, COMMAND_SHIFT, Stroke::Letter('m')),
+    (Shortcut::Effort, COMMAND_SHIFT, Stroke::Letter('e')),
+    (Shortcut::Plan, COMMAND_SHIFT, Stroke::Letter('l')),
+    (Shortcut::Usage, COMMAND_SHIFT, Stroke::Letter('u')),
     (Shortcut::Settings, COMMAND, Stroke::Letter(',')),
     (Shortcut::Voice, COMMAND, Stroke::Letter('t')),
     (Shortcut::Allow, COMMAND, Stroke::Letter('y')),
@@ -58,13 +76,21 @@ const TABLE: [(Shortcut, Modifiers, Stroke); 19] = [
     (Shortcut::CloseWindow, COMMAND, Stroke::Letter('w')),
 ];
 
+/// The last choice that has a key.
+pub const LAST_CHOICE: u8 = 9;
+
+fn rows() -> impl Iterator<Item = (Shortcut, Modifiers, Stroke)> {
+    let choice = |number| (Shortcut::Choice(number), COMMAND, Stroke::Letter(char::from(b'0' + number)));
+    TABLE.into_iter().chain((1..=LAST_CHOICE).map(choice))
+}
+
 impl Shortcut {
     pub fn pressed(key: &Key, physical: Physical, modifiers: Modifiers) -> Option<Self> {
         let stroke = match key {
             Key::Named(named) => Stroke::Named(*named),
             _ => Stroke::Letter(key.to_latin(physical)?.to_ascii_lowercase()),
         };
-        TABLE.into_iter().find(|row| (row.1, row.2) == (modifiers, stroke)).map(|row| row.0)
+        rows().find(|row| (row.1, row.2) == (modifiers, stroke)).map(|row| row.0)
     }
 
     /// Only moving about repeats: a held key must not allow the next request too.
@@ -77,7 +103,7 @@ impl Shortcut {
     }
 
     pub fn label(self) -> String {
-        let (_, modifiers, stroke) = TABLE.into_iter().find(|row| row.0 == self).expect("the table has every shortcut");
+        let (_, modifiers, stroke) = rows().find(|row| row.0 == self).expect("the table has every shortcut");
         let key = match stroke {
             Stroke::Letter(letter) => letter.to_ascii_uppercase().to_string(),
             Stroke::Named(Named::ArrowDown) => "↓".into(),

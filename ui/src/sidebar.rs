@@ -1,29 +1,19 @@
 //! Folders and their agents.
 
-use std::path::PathBuf;
-
 use iced::widget::{Column, Row, column, container, row, space as gap};
 use iced::{Element, Fill, padding};
 use lucide_icons::Icon;
 use tandem_protocol::{Agent, AgentId, AgentState, Folder, Snapshot};
 
+use crate::intent::Intent;
 use crate::look::{Tone, font, size, space, style};
+use crate::menu::Topic;
 use crate::shortcut::Shortcut;
-use crate::widget::{
-    Button, Kind, caption, elide, glyph, hint, icon, inline, label, one_line, orb, provider_icon, scroll, short_path,
-};
+use crate::widget::{Button, Kind, caption, elide, glyph, hint, icon, inline, label, one_line, orb, scroll};
+use crate::{provider, words};
 
 const WIDTH: f32 = 251.0;
 const DOT: f32 = 6.0;
-
-#[derive(Clone, Debug)]
-pub enum Message {
-    Select(AgentId),
-    NewAgent(PathBuf),
-    AddFolder,
-    RemoveFolder(Folder),
-    Settings,
-}
 
 /// The agents in the order in which they are listed.
 pub fn agents(snapshot: &Snapshot) -> impl Iterator<Item = &Agent> {
@@ -34,7 +24,7 @@ fn agents_in<'a>(snapshot: &'a Snapshot, folder: &'a Folder) -> impl Iterator<It
     snapshot.agents.iter().filter(|agent| agent.profile.folder == folder.path)
 }
 
-pub fn view<'a>(snapshot: &'a Snapshot, selected: Option<&AgentId>) -> Element<'a, Message> {
+pub fn view<'a>(snapshot: &'a Snapshot, selected: Option<&AgentId>) -> Element<'a, Intent> {
     let name = label("Tandem", Tone::Text).font(font::BOLD).size(size::BODY);
     let brand = inline(row![orb::mark(20.0), name]).height(size::BAR).padding([0.0, space::L - space::HAIR]);
 
@@ -46,19 +36,20 @@ pub fn view<'a>(snapshot: &'a Snapshot, selected: Option<&AgentId>) -> Element<'
     let folders = scroll("sidebar", folders.spacing(space::M).padding([space::XS, space::S])).height(Fill);
 
     let footer = column![
-        entry(Icon::FolderPlus, "Add folder", Some(Shortcut::AddFolder), Message::AddFolder),
-        entry(Icon::Settings, "Settings", Some(Shortcut::Settings), Message::Settings),
+        entry(Icon::History, "Sessions", Some(Shortcut::Sessions), Intent::Sessions(None)),
+        entry(Icon::FolderPlus, "Add folder", Some(Shortcut::AddFolder), Intent::AddFolder),
+        entry(Icon::Settings, "Settings", Some(Shortcut::Settings), Intent::Settings),
     ];
     container(column![brand, folders, footer.padding(space::S)]).width(WIDTH).style(style::sidebar).into()
 }
 
-fn section<'a>(snapshot: &'a Snapshot, folder: &'a Folder, selected: Option<&AgentId>) -> Column<'a, Message> {
-    let new_agent = Message::NewAgent(folder.path.clone());
+fn section<'a>(snapshot: &'a Snapshot, folder: &'a Folder, selected: Option<&AgentId>) -> Column<'a, Intent> {
+    let new_agent = Intent::NewAgent(folder.path.clone());
     let name = one_line(caption(elide(&folder.name, 24), Tone::Muted).font(font::BOLD));
-    let remove = Button::icon(Icon::X).small().on_press(Message::RemoveFolder(folder.clone()));
+    let menu = Topic::Folder(folder.path.clone()).opened_by(Button::icon(Icon::Ellipsis).small());
     let heading = row![
-        hint(name, short_path(&folder.path), None),
-        hint(remove, "Remove this folder", None),
+        hint(name, words::short_path(&folder.path), None),
+        hint(menu, "Sessions, trust and more", None),
         hint(Button::icon(Icon::Plus).small().on_press(new_agent.clone()), "New agent", Some(Shortcut::NewAgent)),
     ];
     let heading = inline(heading).spacing(0).height(size::CONTROL).padding(padding::left(space::S).right(space::HAIR));
@@ -69,36 +60,46 @@ fn section<'a>(snapshot: &'a Snapshot, folder: &'a Folder, selected: Option<&Age
         let kind = if id == selected { Kind::Current } else { Kind::Quiet };
         agent_row(agent, id == microphone).kind(kind).into()
     });
-    let first = agents_in(snapshot, folder).next().is_none().then(|| entry(Icon::Plus, "New agent", None, new_agent));
+    let first = agents_in(snapshot, folder).next().is_none().then(|| {
+        let sessions = Intent::Sessions(Some(folder.path.clone()));
+        column![
+            entry(Icon::Plus, "New agent", None, new_agent),
+            entry(Icon::History, "Recorded sessions", None, sessions)
+        ]
+    });
     column![heading].extend(rows).push(first).spacing(space::HAIR)
 }
 
-fn agent_row(agent: &Agent, has_microphone: bool) -> Button<'_, Message> {
-    let tone = match agent.state {
-        AgentState::Idle => None,
-        AgentState::Working => Some(Tone::Accent),
-        AgentState::NeedsYou => Some(Tone::Warning),
-        AgentState::Failed => Some(Tone::Danger),
+fn agent_row(agent: &Agent, has_microphone: bool) -> Button<'_, Intent> {
+    let mark = match agent.state {
+        AgentState::NeedsYou => Some((agent.state.to_string(), Tone::Warning)),
+        _ if agent.vitals.elsewhere => Some(("elsewhere".into(), Tone::Faint)),
+        AgentState::Working => Some((agent.state.to_string(), Tone::Accent)),
+        _ if agent.vitals.continues_at.is_some() => Some(("waiting".into(), Tone::Faint)),
+        AgentState::Failed => Some((agent.state.to_string(), Tone::Danger)),
+        AgentState::Idle => {
+            (agent.vitals.background > 0).then(|| (words::counted(agent.vitals.background, "job"), Tone::Accent))
+        }
     };
-    let state = tone.map(|tone| {
-        let dot = container(gap()).width(DOT).height(DOT).style(style::dot(tone));
-        inline(row![dot, caption(agent.state.to_string(), tone)]).spacing(space::XS + space::HAIR)
+    let room = if mark.is_some() { 15 } else { 26 } - 3 * usize::from(has_microphone);
+    let state = mark.map(|(words, tone)| {
+        let dot = container(gap()).width(DOT).height(DOT).style(style::solid(tone, DOT));
+        inline(row![dot, caption(words, tone)]).spacing(space::XS + space::HAIR)
     });
-    let room = if tone.is_some() { 15 } else { 26 } - 3 * usize::from(has_microphone);
     let line = row![
-        glyph(provider_icon(agent.profile.provider)),
+        glyph(provider::mark(agent.profile.provider)),
         one_line(label(elide(&agent.profile.name, room), Tone::Text)),
         has_microphone.then(|| icon(Icon::Mic, Tone::Accent).size(size::UI)),
         state,
     ];
-    list_row(line, Message::Select(agent.profile.id.clone()))
+    list_row(line, Intent::Select(agent.profile.id.clone()))
 }
 
-fn entry<'a>(sign: Icon, words: &'a str, shortcut: Option<Shortcut>, message: Message) -> Button<'a, Message> {
+fn entry<'a>(sign: Icon, words: &'a str, shortcut: Option<Shortcut>, intent: Intent) -> Button<'a, Intent> {
     let keys = shortcut.map(|shortcut| caption(shortcut.label(), Tone::Faint));
-    list_row(row![glyph(sign), label(words, Tone::Muted).width(Fill), keys], message)
+    list_row(row![glyph(sign), label(words, Tone::Muted).width(Fill), keys], intent)
 }
 
-fn list_row(line: Row<'_, Message>, message: Message) -> Button<'_, Message> {
-    Button::new(inline(line).height(size::CONTROL + space::HAIR).padding([0.0, space::S])).on_press(message)
+fn list_row(line: Row<'_, Intent>, intent: Intent) -> Button<'_, Intent> {
+    Button::new(inline(line).height(size::CONTROL + space::HAIR).padding([0.0, space::S])).on_press(intent)
 }

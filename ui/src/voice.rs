@@ -1,13 +1,14 @@
 //! The bar that shows the voice channel while it is on.
 
-use iced::widget::{column, container, progress_bar, row};
+use iced::widget::{column, container, row};
 use iced::{Element, Fill, padding};
 use tandem_protocol::{AgentState, Model, ModelState, Snapshot, VoiceCommand, VoicePhase};
 
-use crate::look::{Tone, font, space, style};
+use crate::look::{Tone, font, space};
 use crate::shortcut::Shortcut;
 use crate::widget::orb::orb;
-use crate::widget::{Button, Kind, bytes, caption, elide, hint, inline, label, one_line};
+use crate::widget::{Button, Kind, caption, elide, gauge, hint, inline, label, one_line};
+use crate::words::bytes;
 
 const ORB: f32 = 44.0;
 
@@ -18,7 +19,7 @@ pub fn bar(snapshot: &Snapshot) -> Option<Element<'_, VoiceCommand>> {
     let (phase, help) = match voice.phase {
         VoicePhase::Starting => ("Starting voice", "You can type meanwhile.".into()),
         VoicePhase::Listening if agent.is_some_and(|agent| agent.state == AgentState::NeedsYou) => {
-            ("Listening", format!("Answer {name}'s request with its buttons or keys: words only steer."))
+            ("Listening", format!("Answer {name}'s request with its card: words only steer."))
         }
         VoicePhase::Listening => ("Listening", format!("Speak to {name}. A pause sends it.")),
         VoicePhase::Hearing => ("Hearing you", format!("A pause sends it to {name}.")),
@@ -42,8 +43,7 @@ fn download<'a>(snapshot: &Snapshot) -> Option<Element<'a, VoiceCommand>> {
     let model = snapshot.models.iter().find(under_way)?;
     let done = model.downloaded_bytes() as f32 / model.download_bytes.max(1) as f32;
     let words = one_line(caption(format!("{}: {}", model.name, model_state(model)), Tone::Muted));
-    let meter = progress_bar(0.0..=1.0, done).girth(space::XS).style(style::progress);
-    Some(column![words, meter].spacing(space::XS).width(200).into())
+    Some(column![words, gauge(done, Tone::Accent)].spacing(space::XS).width(200).into())
 }
 
 pub fn model_state(model: &Model) -> String {

@@ -11,8 +11,13 @@ impl App {
         match event {
             Event::Connected(client) => {
                 self.hub = Hub::Connected(client);
-                let watch = self.thread.iter().map(|thread| self.run(thread.watch()));
-                Task::batch(watch.chain(self.unconfirmed.iter().map(|outgoing| outgoing.deliver(&self.hub))))
+                self.thumbnails.retry_failed();
+                let mut tasks: Vec<_> = self.unconfirmed.iter().map(|outgoing| outgoing.deliver(&self.hub)).collect();
+                if let Some(thread) = &self.thread {
+                    tasks.extend([self.run(thread.watch()), self.load_draft(thread.agent().clone())]);
+                }
+                let drafted: Vec<_> = self.drafts.keys().cloned().collect();
+                Task::batch(tasks.into_iter().chain(drafted.iter().map(|agent| self.save_draft(agent))))
             }
             Event::Updates(updates) => self.on_updates(updates),
             Event::Lost(problem) => {
@@ -39,12 +44,18 @@ impl App {
             }
         }
         if let Some(thread) = self.thread.as_mut().filter(|_| !changes.is_empty()) {
+            let was_asking = thread.is_asking();
             tasks.push(thread.apply(changes).map(Message::Thread));
+            if was_asking && !thread.is_asking() {
+                tasks.push(self.focus_composer());
+            }
+            tasks.push(self.load_thumbnails());
         }
         // A command's refusal can arrive before the same problem is listed.
         if let Some(problem) = self.refusal.take() {
             self.report(problem);
         }
+        self.drafts.retain(|agent, _| self.snapshot.agent(agent).is_some());
         tasks.push(self.keep_selection());
         Task::batch(tasks)
     }

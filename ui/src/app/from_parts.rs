@@ -1,96 +1,127 @@
 //! Acting on what the window's parts report.
 
-use iced::Task;
-use tandem_protocol::{AgentCommand, Command, CommandId, ModelsCommand, Reply, VoiceCommand};
+use iced::{Task, clipboard};
+use tandem_protocol::{AgentCommand, Command, ModelsCommand, Reply};
 
-use super::{App, Message, Outgoing};
-use crate::hub::Hub;
+use super::{App, Message};
+use crate::intent::Intent;
 use crate::sheet::{self, Question, Sheet};
-use crate::{composer, sidebar, thread};
+use crate::{composer, menu, thread};
 
 impl App {
-    pub(super) fn on_sidebar(&mut self, message: sidebar::Message) -> Task<Message> {
-        match message {
-            sidebar::Message::Select(agent) => self.select(agent),
-            sidebar::Message::NewAgent(folder) => self.open(Sheet::new_agent(folder, &self.snapshot)),
-            sidebar::Message::AddFolder => self.open(Sheet::add_folder()),
-            sidebar::Message::RemoveFolder(folder) => self.open(Sheet::ask(Question::remove_folder(folder))),
-            sidebar::Message::Settings => Task::batch([
-                self.open(Sheet::settings(&self.snapshot)),
-                self.run(Command::Models(ModelsCommand::List)),
-            ]),
+    pub(super) fn on_intent(&mut self, intent: Intent) -> Task<Message> {
+        let sheet = match (intent, self.agent()) {
+            (Intent::Select(agent), _) => return self.select(agent),
+            (Intent::NewAgent(folder), _) => Sheet::new_agent(folder, &self.snapshot),
+            (Intent::AddFolder, _) => Sheet::add_folder(),
+            (Intent::RemoveFolder(folder), _) => Sheet::ask(Question::remove_folder(folder)),
+            (Intent::Sessions(Some(folder)), _) => Sheet::sessions(Some(folder), false),
+            (Intent::Sessions(None), _) => Sheet::sessions(self.nearest_folder(), true),
+            (Intent::Settings, _) => {
+                let models = self.run(Command::Models(ModelsCommand::List));
+                return Task::batch([self.open(Sheet::settings(&self.snapshot)), models]);
+            }
+            (Intent::Menu(topic), _) => {
+                return topic.locate().map(move |place| Message::OpenMenu(topic.clone(), place));
+            }
+            (Intent::Copy(text), _) => return clipboard::write(text),
+            (Intent::Run(command), _) => return self.run(*command),
+            (Intent::Start(command), _) => return self.ask(*command),
+            (Intent::RenameAgent, Some(agent)) => Sheet::rename(agent),
+            (Intent::RemoveAgent, Some(agent)) => Sheet::ask(Question::remove_agent(agent)),
+            (Intent::ContinueInTerminal, Some(agent)) => {
+                return self.ask(Command::Agent(AgentCommand::Release { agent: agent.profile.id.to_string() }));
+            }
+            (Intent::RenameAgent | Intent::RemoveAgent | Intent::ContinueInTerminal, None) => return Task::none(),
+        };
+        self.open(sheet)
+    }
+
+    /// Sends a command whose reply leads somewhere.
+    fn ask(&self, command: Command) -> Task<Message> {
+        self.hub
+            .call(command)
+            .map(|outcome| outcome.map_or_else(Message::Refused, |reply| Message::Replied(reply.into())))
+    }
+
+    pub(super) fn on_reply(&mut self, reply: Reply) -> Task<Message> {
+        match reply {
+            Reply::Folder(folder) if !self.snapshot.agents.iter().any(|agent| agent.profile.folder == folder.path) => {
+                self.open(Sheet::new_agent(folder.path, &self.snapshot))
+            }
+            Reply::Agent(agent) => {
+                self.awaited = Some(agent.profile.id);
+                self.keep_selection()
+            }
+            Reply::Released(line) => {
+                let copy = line.clone().map_or_else(Task::none, clipboard::write);
+                Task::batch([copy, self.open(Sheet::released(line))])
+            }
+            _ => Task::none(),
         }
     }
 
     pub(super) fn on_thread(&mut self, message: thread::Message) -> Task<Message> {
-        match self.thread.as_mut().map(|thread| thread.update(message, &self.hub)) {
-            Some(thread::Action::Run(task)) => task.map(Message::Thread),
-            Some(thread::Action::Send(text)) => self.send(text, false),
-            Some(thread::Action::Report(problem)) => self.update(Message::Refused(problem)),
-            None => Task::none(),
-        }
-    }
-
-    pub(super) fn on_composer(&mut self, message: composer::Message) -> Task<Message> {
-        let Some(agent) = self.selected().cloned() else { return Task::none() };
-        if matches!(message, composer::Message::Submit { .. }) && !matches!(self.hub, Hub::Connected(_)) {
-            // The draft stays where the person can see it.
-            return Task::none();
-        }
-        let task = match self.composer.update(&agent, message) {
-            Some(composer::Event::Send { text, now }) => self.send(text, now),
-            Some(composer::Event::Stop) => self.run(Command::Agent(AgentCommand::Stop { agent: agent.to_string() })),
-            Some(composer::Event::Voice) if self.has_microphone(&agent) => self.run(Command::Voice(VoiceCommand::Off)),
-            Some(composer::Event::Voice) => {
-                let on = Command::Voice(VoiceCommand::On { agent: agent.to_string() });
-                match Question::download(&self.snapshot, &on) {
-                    Some(question) => return self.open(Sheet::ask(question)),
-                    None => self.run(on),
-                }
+        let Some(thread) = &mut self.thread else { return Task::none() };
+        let task = match thread.update(message, &self.hub) {
+            thread::Action::Run(task) => task.map(Message::Thread),
+            thread::Action::Send(message) => self.send(message, false),
+            thread::Action::Edit(id, message) => {
+                let sheet = Sheet::edit_queued(thread.agent().clone(), id, &message);
+                self.open(sheet)
             }
-            None => return Task::none(),
+            thread::Action::Intent(intent) => self.on_intent(intent),
+            thread::Action::Report(problem) => self.update(Message::Refused(problem)),
         };
-        Task::batch([composer::focus(), task])
+        Task::batch([task, self.load_thumbnails()])
     }
 
     pub(super) fn on_sheet(&mut self, message: sheet::Message) -> Task<Message> {
-        let task = match self.sheet.as_mut().map(|sheet| sheet.update(message, &self.hub, &self.snapshot)) {
+        let next = match self.sheet.as_mut().map(|sheet| sheet.update(message, &self.hub, &self.snapshot)) {
             None => return Task::none(),
             Some(sheet::Action::Run(task)) => return task.map(Message::Sheet),
-            Some(sheet::Action::Close(commands)) => Task::batch(commands.into_iter().map(|command| self.run(command))),
-            Some(sheet::Action::Done(reply)) => match *reply {
-                Reply::Folder(folder)
-                    if !self.snapshot.agents.iter().any(|agent| agent.profile.folder == folder.path) =>
-                {
-                    return self.open(Sheet::new_agent(folder.path, &self.snapshot));
-                }
-                Reply::Agent(agent) => {
-                    self.awaited = Some(agent.profile.id);
-                    self.keep_selection()
-                }
-                _ => Task::none(),
-            },
+            Some(sheet::Action::Close(intents)) => intents.into_iter().map(Message::Intent).collect(),
+            Some(sheet::Action::Done(reply)) => vec![Message::Replied(reply)],
         };
         self.sheet = None;
-        Task::batch([composer::focus(), self.hold_thread(), task])
+        self.uncover(next)
+    }
+
+    pub(super) fn on_menu(&mut self, message: menu::Message) -> Task<Message> {
+        match self.menu.as_mut().map(|menu| menu.update(message, &self.hub)) {
+            None => Task::none(),
+            Some(menu::Action::Run(task)) => task.map(Message::Menu),
+            Some(menu::Action::Close(intent)) => {
+                self.menu = None;
+                self.uncover(intent.map(Message::Intent))
+            }
+        }
     }
 
     pub(super) fn open(&mut self, sheet: Sheet) -> Task<Message> {
-        self.sheet = Some(sheet);
-        Sheet::focus()
+        self.menu = None;
+        self.sheet.insert(sheet).start(&self.hub).map(Message::Sheet)
     }
 
-    /// Nothing can scroll the thread while a sheet covers it, so it catches up afterwards.
-    fn hold_thread(&mut self) -> Task<Message> {
-        self.thread.as_mut().map_or_else(Task::none, |thread| thread.apply([]).map(Message::Thread))
+    /// Goes on after a sheet or a menu. Nothing could scroll the thread while it was covered, so it catches up.
+    fn uncover(&mut self, next: impl IntoIterator<Item = Message>) -> Task<Message> {
+        let next: Vec<_> = next.into_iter().map(|message| self.update(message)).collect();
+        let hold = self.thread.as_mut().map_or_else(Task::none, |thread| thread.apply([]).map(Message::Thread));
+        Task::batch([self.focus_composer(), hold].into_iter().chain(next))
     }
 
-    fn send(&mut self, text: String, now: bool) -> Task<Message> {
-        let Some(agent) = self.selected().cloned() else { return Task::none() };
-        let outgoing = Outgoing { id: CommandId::random(), agent, text, now };
-        let delivery = outgoing.deliver(&self.hub);
-        self.unconfirmed.push(outgoing);
-        self.refusal = None;
-        Task::batch([self.on_thread(thread::Message::ToLatest), delivery])
+    pub(super) fn is_covered(&self) -> bool {
+        self.sheet.is_some() || self.menu.is_some()
+    }
+
+    pub(super) fn focus_composer(&self) -> Task<Message> {
+        if self.is_covered() { Task::none() } else { composer::focus() }
+    }
+
+    pub(super) fn load_thumbnails(&mut self) -> Task<Message> {
+        let Some(thread) = &self.thread else { return Task::none() };
+        let drafted = self.drafts.get(thread.agent()).map_or(&[][..], composer::Draft::stored_images);
+        let loads = self.thumbnails.want(drafted.iter().chain(thread.images()).collect(), &self.hub);
+        loads.map(|(path, thumbnail)| Message::Thumbnail(path, thumbnail))
     }
 }

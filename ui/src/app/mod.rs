@@ -1,36 +1,44 @@
 //! The window's state, and the routing between its parts and the hub.
 
+mod drafts;
 mod from_hub;
 mod from_parts;
 mod keys;
 mod selection;
+mod subscription;
 mod view;
 
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use iced::{Subscription, Task, Theme, window};
+use iced::{Task, Theme, task, window};
 use tandem_protocol::{
-    Agent, AgentCommand, AgentId, AgentState, Command, CommandId, Home, HubCommand, Problem, Provider, Snapshot,
+    Agent, AgentId, AgentState, Command, CommandId, Home, HubCommand, Problem, RecordedSession, Reply, Snapshot,
     VoiceCommand,
 };
 
-use crate::composer::{self, Composer};
+use crate::composer::{self, Draft};
 use crate::hub::{self, Hub};
-use crate::sheet::{self, Question, Sheet};
+use crate::intent::Intent;
+use crate::menu::{self, Menu};
+use crate::notices;
+use crate::sheet::{self, Sheet};
 use crate::shortcut::Shortcut;
 use crate::thread::{self, Thread};
-use crate::welcome::{needs_set_up, none_ready};
-use crate::{notices, sidebar};
-
-const ACCOUNT_POLL: Duration = Duration::from_secs(2);
+use crate::thumbnail::{Thumbnail, Thumbnails};
 
 #[derive(Clone, Debug)]
 pub enum Message {
     Hub(hub::Event),
-    Sidebar(sidebar::Message),
+    Window(window::Event),
+    Intent(Intent),
     Thread(thread::Message),
     Composer(composer::Message),
+    Draft(AgentId, drafts::Event),
     Sheet(sheet::Message),
+    OpenMenu(menu::Topic, menu::Place),
+    Menu(menu::Message),
     Notice(notices::Message),
     Voice(VoiceCommand),
     Shortcut(Shortcut),
@@ -38,11 +46,20 @@ pub enum Message {
     Stray(String),
     StrayPaste,
     StrayEnter,
-    RemoveAgent,
+    StrayArrow {
+        step: isize,
+        shift: bool,
+    },
+    Replied(Box<Reply>),
     Refused(Problem),
     Sent(CommandId, Option<Problem>),
+    /// This agent came on screen a moment ago.
+    Lingered(AgentId),
+    Recent(Vec<RecordedSession>),
+    Thumbnail(PathBuf, Thumbnail),
     CheckAccounts,
     AccountsChecked,
+    CheckUsage,
 }
 
 pub struct App {
@@ -51,36 +68,25 @@ pub struct App {
     snapshot: Snapshot,
     /// The first snapshot has come.
     ready: bool,
+    focused: bool,
     /// The selected agent's.
     thread: Option<Thread>,
     /// A new agent, to select once the snapshot has it.
     awaited: Option<AgentId>,
-    composer: Composer,
+    drafts: HashMap<AgentId, Draft>,
+    /// Stands in for a draft that has not been read yet.
+    blank: Draft,
+    /// The timer that runs out when typing pauses.
+    typing: Option<task::Handle>,
+    thumbnails: Thumbnails,
     sheet: Option<Sheet>,
+    menu: Option<Menu>,
+    /// For the welcome, once they have been asked for.
+    recent: Option<Vec<RecordedSession>>,
     /// Messages that the hub has not answered for yet, oldest first.
-    unconfirmed: Vec<Outgoing>,
+    unconfirmed: Vec<drafts::Outgoing>,
     refusal: Option<Problem>,
     checking_accounts: bool,
-}
-
-struct Outgoing {
-    id: CommandId,
-    agent: AgentId,
-    text: String,
-    now: bool,
-}
-
-impl Outgoing {
-    fn deliver(&self, hub: &Hub) -> Task<Message> {
-        let send = AgentCommand::Send {
-            agent: self.agent.to_string(),
-            text: self.text.clone(),
-            images: Vec::new(),
-            now: self.now,
-        };
-        let id = self.id;
-        hub.deliver(id, Command::Agent(send)).map(move |outcome| Message::Sent(id, outcome.err()))
-    }
 }
 
 impl App {
@@ -90,10 +96,16 @@ impl App {
             hub: Hub::default(),
             snapshot: Snapshot::default(),
             ready: false,
+            focused: true,
             thread: None,
             awaited: None,
-            composer: Composer::default(),
+            drafts: HashMap::new(),
+            blank: Draft::default(),
+            typing: None,
+            thumbnails: Thumbnails::default(),
             sheet: None,
+            menu: None,
+            recent: None,
             unconfirmed: Vec::new(),
             refusal: None,
             checking_accounts: false,
@@ -118,54 +130,38 @@ impl App {
         }
     }
 
-    pub fn subscription(&self) -> Subscription<Message> {
-        let any_missing = Provider::BUILT_IN.into_iter().any(|provider| needs_set_up(&self.snapshot, provider));
-        let awaited = match (&self.sheet, self.agent()) {
-            (Some(sheet), _) if sheet.shows_providers() => any_missing,
-            (_, Some(agent)) => needs_set_up(&self.snapshot, agent.profile.provider),
-            (_, None) => none_ready(&self.snapshot),
-        };
-        let accounts = if awaited {
-            iced::time::every(ACCOUNT_POLL).map(|_| Message::CheckAccounts)
-        } else if any_missing {
-            // The person may be back from a terminal.
-            iced::event::listen_with(|event, _, _| {
-                matches!(event, iced::Event::Window(window::Event::Focused)).then_some(Message::CheckAccounts)
-            })
-        } else {
-            Subscription::none()
-        };
-        Subscription::batch([hub::events(&self.home).map(Message::Hub), accounts])
-    }
-
     pub fn update(&mut self, message: Message) -> Task<Message> {
         match message {
             Message::Hub(event) => return self.on_hub(event),
-            Message::Sidebar(message) => return self.on_sidebar(message),
+            Message::Window(event) => return self.on_window(event),
+            Message::Intent(intent) => return self.on_intent(intent),
             Message::Thread(message) => return self.on_thread(message),
             Message::Composer(message) => return self.on_composer(message),
+            Message::Draft(agent, event) => return self.on_draft(agent, event),
             Message::Sheet(message) => return self.on_sheet(message),
+            Message::OpenMenu(topic, place) => {
+                let (menu, task) = Menu::open(topic, place);
+                self.menu = Some(menu);
+                return task.map(Message::Menu);
+            }
+            Message::Menu(message) => return self.on_menu(message),
             Message::Shortcut(shortcut) => return self.on_shortcut(shortcut),
-            Message::Stray(text) => return self.on_stray(&text),
+            Message::Stray(text) => return self.on_stray(text),
             Message::StrayPaste => return iced::clipboard::read().and_then(|text| Task::done(Message::Stray(text))),
             Message::StrayEnter if self.sheet.is_some() => return self.on_sheet(sheet::Message::Confirm),
-            Message::StrayEnter => return composer::focus(),
+            Message::StrayEnter => return self.focus_composer(),
+            Message::StrayArrow { step, shift } => return self.on_arrow(step, shift),
             Message::Notice(notices::Message::Run(command)) => return self.run(command),
             Message::Voice(command) => return self.run(Command::Voice(command)),
             Message::Notice(notices::Message::DismissRefusal) => self.refusal = None,
-            Message::RemoveAgent => {
-                if let Some(agent) = self.agent() {
-                    return self.open(Sheet::ask(Question::remove_agent(agent)));
-                }
-            }
+            Message::Replied(reply) => return self.on_reply(*reply),
             Message::Refused(problem) => self.report(problem),
-            Message::Sent(id, refusal) => {
-                let sent = self.unconfirmed.extract_if(.., |outgoing| outgoing.id == id).next();
-                if let Some((sent, problem)) = sent.zip(refusal) {
-                    self.composer.restore(sent.agent, sent.text);
-                    self.report(problem);
-                }
-            }
+            Message::Sent(id, refusal) => return self.on_sent(id, refusal),
+            Message::Lingered(agent) if self.selected() == Some(&agent) => return self.warm(),
+            Message::Lingered(_) => {}
+            Message::Recent(sessions) => self.recent = self.recent.take().and(Some(sessions)),
+            Message::Thumbnail(path, thumbnail) => self.thumbnails.insert(path, thumbnail),
+            Message::CheckUsage => return self.check_usage(),
             Message::CheckAccounts => {
                 if !std::mem::replace(&mut self.checking_accounts, true) {
                     return self.hub.call(Command::Hub(HubCommand::Accounts)).map(|_| Message::AccountsChecked);
@@ -190,4 +186,11 @@ impl App {
     fn has_microphone(&self, agent: &AgentId) -> bool {
         self.snapshot.voice.as_ref().is_some_and(|voice| voice.agent == *agent)
     }
+}
+
+fn after(delay: Duration, message: Message) -> Task<Message> {
+    Task::future(async move {
+        tokio::time::sleep(delay).await;
+        message
+    })
 }

@@ -1,16 +1,20 @@
 //! Which agent is shown.
 
 use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use iced::Task;
-use tandem_protocol::{Agent, AgentId, AgentState, Snapshot};
+use tandem_protocol::{Agent, AgentCommand, AgentId, AgentState, Command, Reply, Snapshot};
 
-use super::{App, Message};
+use super::{App, Message, after};
 use crate::thread::Thread;
-use crate::{composer, sidebar};
+use crate::{provider, session, sidebar, welcome};
 
 /// In the data folder: the id of the agent that was shown last.
 const LAST_SHOWN: &str = "last-shown";
+/// An agent that is only passed on the way to another is not warmed.
+const LINGER: Duration = Duration::from_millis(200);
 
 impl App {
     pub(super) fn selected(&self) -> Option<&AgentId> {
@@ -22,15 +26,36 @@ impl App {
     }
 
     pub(super) fn select(&mut self, agent: AgentId) -> Task<Message> {
-        let focus = if self.sheet.is_none() { composer::focus() } else { Task::none() };
+        let focus = self.focus_composer();
         if self.selected() == Some(&agent) {
             return focus;
         }
         // If this fails, the next window opens on another agent: not worth a complaint.
         let _ = fs::write(self.home.root().join(LAST_SHOWN), agent.as_str());
-        let watch = self.thread.insert(Thread::new(agent)).watch();
-        self.refusal = None;
-        Task::batch([focus, self.run(watch)])
+        let save = self.selected().cloned().map_or_else(Task::none, |left| self.save_draft(&left));
+        let watch = self.thread.insert(Thread::new(agent.clone())).watch();
+        (self.refusal, self.typing, self.recent) = (None, None, None);
+        Task::batch([
+            focus,
+            save,
+            self.run(watch),
+            self.load_draft(agent.clone()),
+            after(LINGER, Message::Lingered(agent)),
+        ])
+    }
+
+    /// Starts the shown agent's process. If that fails, its next message will say why.
+    pub(super) fn warm(&self) -> Task<Message> {
+        let can_start =
+            |agent: &&Agent| !agent.vitals.elsewhere && !provider::is_stranded(&self.snapshot, &agent.profile);
+        let Some(agent) = self.agent().filter(can_start) else { return Task::none() };
+        self.hub.call(Command::Agent(AgentCommand::Warm { agent: agent.profile.id.to_string() })).discard()
+    }
+
+    /// The shown agent's, or else the one added last.
+    pub(super) fn nearest_folder(&self) -> Option<PathBuf> {
+        let beside = self.agent().map(|agent| &agent.profile.folder);
+        beside.or(self.snapshot.folders.last().map(|folder| &folder.path)).cloned()
     }
 
     pub(super) fn select_neighbour(&mut self, step: isize) -> Task<Message> {
@@ -49,7 +74,19 @@ impl App {
         }
         self.thread = None;
         let last_shown = fs::read_to_string(self.home.root().join(LAST_SHOWN)).unwrap_or_default();
-        most_pressing(&self.snapshot, &last_shown).map_or_else(Task::none, |agent| self.select(agent))
+        match most_pressing(&self.snapshot, &last_shown) {
+            Some(agent) => self.select(agent),
+            None if self.ready && self.recent.is_none() => self.find_recent(),
+            None => Task::none(),
+        }
+    }
+
+    fn find_recent(&mut self) -> Task<Message> {
+        self.recent = Some(Vec::new());
+        self.hub.call(session::recent(welcome::RECENT_SESSIONS)).map(|outcome| match outcome {
+            Ok(Reply::Sessions(listing)) => Message::Recent(listing.sessions),
+            _ => Message::Recent(Vec::new()),
+        })
     }
 }
 

@@ -31,6 +31,8 @@ pub mod size {
 
     /// The height of buttons and rows.
     pub const CONTROL: f32 = 28.0;
+    /// The height of small buttons.
+    pub const CHIP: f32 = 24.0;
     /// The height of the bars at the top of the sidebar and the thread.
     pub const BAR: f32 = 44.0;
     /// The widest that a line of the thread gets.

@@ -67,8 +67,12 @@ pub fn strip(tone: Tone) -> impl Fn(&Theme) -> container::Style {
     move |theme| surface(tone.color(theme).scale_alpha(0.09), Border::default())
 }
 
-pub fn dot(tone: Tone) -> impl Fn(&Theme) -> container::Style {
-    move |theme| surface(tone.color(theme), border::rounded(radius::CARD))
+pub fn solid(tone: Tone, radius: f32) -> impl Fn(&Theme) -> container::Style {
+    move |theme| surface(tone.color(theme), border::rounded(radius))
+}
+
+pub fn battery(theme: &Theme) -> container::Style {
+    surface(Color::TRANSPARENT, outline(Palette::of(theme).faint, 3.0))
 }
 
 pub fn scrim(theme: &Theme) -> container::Style {
@@ -83,9 +87,12 @@ pub fn quote_bar(theme: &Theme) -> rule::Style {
     rule::Style { color: Palette::of(theme).strong_line, ..line(theme) }
 }
 
-pub fn progress(theme: &Theme) -> progress_bar::Style {
-    let palette = Palette::of(theme);
-    progress_bar::Style { background: palette.line.into(), bar: palette.accent.into(), border: border::rounded(2) }
+pub fn progress(tone: Tone) -> impl Fn(&Theme) -> progress_bar::Style {
+    move |theme| progress_bar::Style {
+        background: Palette::of(theme).strong_line.scale_alpha(0.6).into(),
+        bar: tone.color(theme).into(),
+        border: border::rounded(2),
+    }
 }
 
 pub fn field(theme: &Theme, status: text_input::Status) -> text_input::Style {

@@ -1,7 +1,6 @@
 //! Adding a folder. The path can be typed, because a desktop may have no picker.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use iced::widget::{column, row};
 use iced::{Element, Task};
@@ -10,10 +9,8 @@ use tandem_protocol::{Command, FolderCommand};
 
 use super::FIRST;
 use crate::look::{Tone, space};
+use crate::picker;
 use crate::widget::{Button, caption, field, inline, label};
-
-/// A missing picker answers like a cancelled one, but sooner than a person could.
-const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Debug)]
 pub enum Message {
@@ -55,14 +52,10 @@ impl Form {
 }
 
 fn browse() -> Task<super::Message> {
-    let asked = Instant::now();
     let tell = |message| Task::done(super::Message::Folder(message));
-    Task::future(rfd::AsyncFileDialog::new().set_title("Add a folder").pick_folder()).then(move |folder| match folder {
-        Some(folder) => {
-            tell(Message::Typed(folder.path().display().to_string())).chain(Task::done(super::Message::Confirm))
-        }
-        None if asked.elapsed() < QUICKEST_CANCEL => tell(Message::NoPicker),
-        None => Task::none(),
+    picker::folder().then(move |picked| match picked {
+        Ok(folder) => tell(Message::Typed(folder.display().to_string())).chain(Task::done(super::Message::Confirm)),
+        Err(picker::Missing) => tell(Message::NoPicker),
     })
 }
 

@@ -3,42 +3,51 @@
 mod folder;
 mod new_agent;
 mod question;
+mod queued;
 mod rename;
+pub mod sessions;
 mod settings;
 
 use std::path::PathBuf;
 
-use iced::widget::{Column, center, column, container, mouse_area, opaque, operation, row, space as gap};
-use iced::{Element, Fill, Task, padding};
+use iced::widget::{Column, center, column, container, mouse_area, opaque, operation, row, space as gap, text_editor};
+use iced::{Element, Fill, Shrink, Task, padding};
 use lucide_icons::Icon;
-use tandem_protocol::{Agent, Command, Outcome, Problem, Reply, Snapshot};
+use tandem_protocol::{Agent, AgentId, Command, ItemId, Outcome, Problem, Reply, Snapshot, UserMessage};
 
-pub use new_agent::permissions_name;
 pub use question::Question;
 
 use crate::hub::Hub;
-use crate::look::{Tone, font, space, style};
+use crate::intent::Intent;
+use crate::look::{Tone, font, size, space, style};
 use crate::shortcut::Shortcut;
-use crate::widget::{Button, Kind, caption, hint, inline, problem, scroll, title};
+use crate::widget::{Button, Kind, above, caption, hint, inline, label, problem, scroll, title};
 
 /// The control that has the focus when a sheet opens.
 const FIRST: &str = "sheet-first";
+const STEADY_HEIGHT: f32 = 620.0;
 
 #[derive(Clone, Debug)]
 pub enum Message {
     Folder(folder::Message),
     NewAgent(new_agent::Message),
     Rename(String),
+    Queued(text_editor::Action),
+    Sessions(sessions::Message),
     Settings(settings::Message),
     Confirm,
+    /// Go back one step.
+    Escape,
     Close,
+    /// Close, for something else.
+    Leave(Intent),
     Answered(Box<Outcome<Reply>>),
 }
 
 pub enum Action {
     Run(Task<Message>),
-    /// Close the sheet, and carry out these commands behind it.
-    Close(Vec<Command>),
+    /// Close the sheet, and do these behind it.
+    Close(Vec<Intent>),
     /// The hub did what the sheet asked.
     Done(Box<Reply>),
 }
@@ -53,7 +62,11 @@ enum Form {
     Folder(folder::Form),
     NewAgent(new_agent::Form),
     Rename(rename::Form),
+    Queued(queued::Form),
     Question(Question),
+    /// With the shell line that goes on with the conversation, where it is known.
+    Released(Option<String>),
+    Sessions(sessions::Form),
     Settings(settings::Form),
 }
 
@@ -70,8 +83,20 @@ impl Sheet {
         Self::of(Form::Rename(rename::Form::new(agent)))
     }
 
+    pub fn edit_queued(agent: AgentId, id: ItemId, message: &UserMessage) -> Self {
+        Self::of(Form::Queued(queued::Form::new(agent, id, message)))
+    }
+
     pub fn ask(question: Question) -> Self {
         Self::of(Form::Question(question))
+    }
+
+    pub fn released(line: Option<String>) -> Self {
+        Self::of(Form::Released(line))
+    }
+
+    pub fn sessions(folder: Option<PathBuf>, everywhere: bool) -> Self {
+        Self::of(Form::Sessions(sessions::Form::new(folder, everywhere)))
     }
 
     pub fn settings(snapshot: &Snapshot) -> Self {
@@ -82,8 +107,10 @@ impl Sheet {
         Self { form, waiting: false, refusal: None }
     }
 
-    pub fn focus<M: Send + 'static>() -> Task<M> {
-        Task::batch([operation::focus(FIRST), operation::select_all(FIRST)])
+    /// What is to be done as it opens.
+    pub fn start(&self, hub: &Hub) -> Task<Message> {
+        let load = if let Form::Sessions(form) = &self.form { form.load(hub) } else { Task::none() };
+        Task::batch([operation::focus(FIRST), operation::select_all(FIRST), load.map(Message::Sessions)])
     }
 
     pub fn title(&self) -> &str {
@@ -91,13 +118,16 @@ impl Sheet {
             Form::Folder(_) => "Add a folder",
             Form::NewAgent(_) => "New agent",
             Form::Rename(_) => "Rename agent",
+            Form::Queued(_) => "Edit the queued message",
             Form::Question(question) => &question.title,
+            Form::Released(_) => "Continue in a terminal",
+            Form::Sessions(_) => "Sessions",
             Form::Settings(_) => "Settings",
         }
     }
 
     pub fn shows_providers(&self) -> bool {
-        matches!(self.form, Form::NewAgent(_))
+        matches!(self.form, Form::NewAgent(_) | Form::Settings(_))
     }
 
     pub fn update(&mut self, message: Message, hub: &Hub, snapshot: &Snapshot) -> Action {
@@ -105,14 +135,27 @@ impl Sheet {
         let mut task = Task::none();
         match (&mut self.form, message) {
             (Form::Folder(form), Message::Folder(message)) => task = form.update(message),
-            (Form::NewAgent(form), Message::NewAgent(message)) => form.update(message),
+            (Form::NewAgent(form), Message::NewAgent(message)) => form.update(message, snapshot),
             (Form::Rename(form), Message::Rename(name)) => form.name = name,
-            (Form::Settings(form), Message::Settings(message)) => task = form.update(message).map_or(task, call),
-            (Form::Settings(form), Message::Confirm | Message::Close) => {
-                return Action::Close(form.typed_changes());
+            (Form::Queued(form), Message::Queued(action)) => form.content.perform(action),
+            (Form::Sessions(form), Message::Sessions(message)) => return form.update(message, hub, snapshot),
+            (Form::Sessions(form), Message::Confirm) => return form.update(sessions::Message::Confirm, hub, snapshot),
+            (Form::Sessions(form), Message::Escape) if form.is_renaming() => {
+                return form.update(sessions::Message::KeepTitle, hub, snapshot);
             }
-            (Form::Question(question), Message::Confirm) => return Action::Close(vec![question.command.clone()]),
-            (_, Message::Close) => return Action::Close(Vec::new()),
+            (Form::Settings(form), Message::Settings(message)) => {
+                task = form.update(message, &snapshot.settings).map_or(task, call);
+            }
+            (Form::Settings(form), Message::Confirm | Message::Escape | Message::Close) => {
+                return Action::Close(form.typed_changes().into_iter().map(Intent::run).collect());
+            }
+            (Form::Question(question), Message::Confirm) => {
+                return Action::Close(vec![Intent::run(question.command.clone())]);
+            }
+            (Form::Released(_), Message::Confirm) | (_, Message::Escape | Message::Close) => {
+                return Action::Close(Vec::new());
+            }
+            (_, Message::Leave(intent)) => return Action::Close(vec![intent]),
             (_, Message::Confirm) => {
                 if let Some(command) = self.command(snapshot) {
                     (self.waiting, task) = (true, call(command));
@@ -122,8 +165,8 @@ impl Sheet {
                 (true, Ok(reply)) => return Action::Done(reply.into()),
                 (_, outcome) => self.refusal = outcome.err(),
             },
-            // It was meant for a sheet that has closed since.
-            (_, Message::Folder(_) | Message::NewAgent(_) | Message::Rename(_) | Message::Settings(_)) => {}
+            // It was meant for another sheet.
+            _ => {}
         }
         Action::Run(task)
     }
@@ -135,8 +178,9 @@ impl Sheet {
             Form::Folder(form) => form.command(),
             Form::NewAgent(form) => form.command(snapshot),
             Form::Rename(form) => form.command(),
+            Form::Queued(form) => form.command(),
             Form::Question(question) => Some(question.command.clone()),
-            Form::Settings(_) => None,
+            Form::Released(_) | Form::Sessions(_) | Form::Settings(_) => None,
         }
     }
 
@@ -144,32 +188,57 @@ impl Sheet {
         let confirm = |words| Some(Button::text(words).kind(Kind::Primary));
         let (width, body, confirm) = match &self.form {
             Form::Folder(form) => (500, form.view().map(Message::Folder), confirm("Add folder")),
-            Form::NewAgent(form) => (500, form.view(snapshot).map(Message::NewAgent), confirm("Start agent")),
+            Form::NewAgent(form) => (540, form.view(snapshot), confirm("Start agent")),
             Form::Rename(form) => (420, form.view(), confirm("Rename")),
+            Form::Queued(form) => (560, form.view(), confirm("Save")),
             Form::Question(question) => (440, question.view(), Some(question.button().id(FIRST))),
-            Form::Settings(form) => (640, form.view(snapshot).map(Message::Settings), None),
+            Form::Released(line) => (560, released(line.as_deref()), None),
+            Form::Sessions(form) => return self.frame(780, form.view(snapshot).map(Message::Sessions)),
+            Form::Settings(form) => (660, form.view(snapshot).map(Message::Settings), None),
         };
-        let close = hint(Button::icon(Icon::X).on_press(Message::Close), "Close", Some(Shortcut::Escape));
-        let heading = inline(row![title(self.title()).width(Fill), close]);
         let buttons = confirm.map(|confirm| {
             let confirm = confirm.on_press(self.command(snapshot).map(|_| Message::Confirm));
             inline(row![gap::horizontal(), Button::text("Cancel").on_press(Message::Close), confirm])
         });
-        let body = column![body, self.refusal.as_ref().map(problem::card), buttons].spacing(space::L + space::XS);
-        let sheet = column![
-            heading.padding(padding::all(space::L).left(space::XL).bottom(space::S)),
-            scroll("sheet", body.padding(padding::all(space::XL).top(space::XS))),
-        ];
-        let sheet = opaque(container(sheet).width(width).style(style::card));
-        opaque(mouse_area(center(sheet).padding(space::XL).style(style::scrim)).on_press(Message::Close))
+        let footer = (buttons.is_some() || self.refusal.is_some()).then(|| {
+            let footer = column![self.refusal.as_ref().map(problem::card), buttons].spacing(space::M);
+            footer.padding(padding::horizontal(space::XL).bottom(space::XL))
+        });
+        let body = scroll(
+            "sheet",
+            container(body).padding(padding::horizontal(space::XL).top(space::XS).bottom(space::L + space::XS)),
+        );
+        self.frame(width, above(body.height(if self.is_steady() { Fill } else { Shrink }), footer))
     }
+
+    /// Its content changes as it is used, and it would jump if it followed that.
+    fn is_steady(&self) -> bool {
+        matches!(self.form, Form::Sessions(_) | Form::Settings(_))
+    }
+
+    fn frame<'a>(&'a self, width: u32, body: Element<'a, Message>) -> Element<'a, Message> {
+        let close = hint(Button::icon(Icon::X).on_press(Message::Close), "Close", Some(Shortcut::Escape));
+        let heading = inline(row![title(self.title()).width(Fill), close]);
+        let sheet = column![heading.padding(padding::all(space::L).left(space::XL).bottom(space::S)), body];
+        let mut sheet = container(sheet).width(width).style(style::card);
+        if self.is_steady() {
+            sheet = sheet.height(STEADY_HEIGHT);
+        }
+        opaque(mouse_area(center(opaque(sheet)).padding(space::XL).style(style::scrim)).on_press(Message::Close))
+    }
+}
+
+fn released(line: Option<&str>) -> Element<'_, Message> {
+    let words = match line {
+        Some(_) => "Tandem has let go of the conversation. This line goes on with it, and is on your clipboard.",
+        None => "Tandem has let go of the conversation. Open it from the agent's own list of sessions.",
+    };
+    let words = label(words, Tone::Muted).line_height(size::leading(size::UI));
+    let back = caption("To come back, quit that program and write here again.", Tone::Faint);
+    column![words, line.map(problem::command), back].spacing(space::M).into()
 }
 
 /// A control under its name.
 fn named<'a, M: 'a>(name: &'a str, control: impl Into<Element<'a, M>>) -> Column<'a, M> {
     column![caption(name, Tone::Muted).font(font::MEDIUM), control.into()].spacing(space::S - space::HAIR)
-}
-
-fn option<'a, M: 'a>(button: Button<'a, M>, chosen: bool) -> Button<'a, M> {
-    button.kind(if chosen { Kind::Chosen } else { Kind::Outlined })
 }

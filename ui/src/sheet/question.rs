@@ -4,8 +4,8 @@ use iced::Element;
 use tandem_protocol::{Agent, AgentCommand, Command, Folder, FolderCommand, ModelState, Snapshot};
 
 use crate::look::{Tone, size};
-
-use crate::widget::{Button, Kind, bytes, elide, label};
+use crate::widget::{Button, Kind, elide, label};
+use crate::words::bytes;
 
 pub struct Question {
     pub(super) title: String,
@@ -20,7 +20,7 @@ impl Question {
             title: format!("Remove {}?", elide(&agent.profile.name, 30)),
             command: Command::Agent(AgentCommand::Remove { agent: agent.profile.id.to_string() }),
             explanation: format!(
-                "It stops and leaves the list. Its conversation stays with {}.",
+                "It stops and leaves the sidebar. Its conversation stays with {}, and can be imported again.",
                 agent.profile.provider
             ),
             yes: ("Remove agent", Kind::Danger),

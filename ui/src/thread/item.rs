@@ -1,15 +1,16 @@
 //! How each kind of item looks.
 
-use iced::widget::{Column, Row, Text, column, container, row};
-use iced::{Center, Element, Fill, Right, padding};
+use iced::widget::{Column, Row, column, container, row};
+use iced::{Element, Fill, padding};
 use lucide_icons::Icon;
 use tandem_protocol::{AgentState, Body, Delivery, Item, ItemId, ToolCall, ToolKind, ToolState, UserMessage};
 
 use super::{Display, Message};
-use crate::look::{Tone, font, size, space, style};
-use crate::widget::{Button, bytes, caption, code, copy, divider, elide, glyph, icon, inline, label, one_line};
+use crate::look::{Tone, size, space, style};
+use crate::widget::{Button, caption, code, copy, divider, elide, glyph, inline, label, one_line};
+use crate::words::bytes;
 
-const BUBBLE_WIDTH: f32 = 560.0;
+pub const BUBBLE_WIDTH: f32 = 560.0;
 const SUMMARY_CHARS: usize = 68;
 
 pub fn is_visible(item: &Item) -> bool {
@@ -45,46 +46,6 @@ pub fn unfolded_len(item: &Item) -> usize {
         | Body::Plan { .. }
         | Body::Error(_) => 0,
     }
-}
-
-pub fn bubble<'a>(id: &ItemId, message: &'a UserMessage, display: &Display) -> Element<'a, Message> {
-    let delivery = match message.state {
-        Delivery::Queued => Some((Icon::Clock, "Queued", Tone::Faint)),
-        Delivery::HandedOver => Some((Icon::Check, "Sent", Tone::Faint)),
-        Delivery::Read => Some((Icon::CheckCheck, "Read", Tone::Faint)),
-        Delivery::Answered => None,
-        Delivery::Failed => Some((Icon::CircleAlert, "Not delivered", Tone::Danger)),
-        Delivery::Withdrawn => Some((Icon::Ban, "Stopped before it was read", Tone::Faint)),
-    };
-    let spoken = message.spoken.then_some((Icon::Mic, "Spoken", Tone::Faint));
-    let steered = message.steered.then_some((Icon::CornerDownRight, "Steered", Tone::Faint));
-    let undelivered = matches!(message.state, Delivery::Failed | Delivery::Withdrawn);
-    let again = (undelivered && !display.sent_again).then(|| {
-        let words = caption("Send again", Tone::Accent).font(font::MEDIUM);
-        Button::new(container(words).padding([space::HAIR, space::XS])).on_press(Message::SendAgain(id.clone()))
-    });
-    let marks = row([spoken, steered, delivery].into_iter().flatten().map(mark)).push(again);
-    let words = column![body(display.portion(&message.text), Tone::Text), more(id, &message.text, display)];
-    on_the_right(container(words.spacing(space::S)).style(style::bubble), marks)
-}
-
-/// The words heard so far, before they become a message.
-pub fn provisional(words: &str) -> Element<'_, Message> {
-    let marks = row![mark((Icon::AudioLines, "Hearing you", Tone::Accent))];
-    on_the_right(container(body(words, Tone::Muted)).style(style::tinted(Tone::Accent)), marks)
-}
-
-fn on_the_right<'a>(bubble: container::Container<'a, Message>, marks: Row<'a, Message>) -> Element<'a, Message> {
-    let bubble = bubble.padding([space::S, space::M]).max_width(BUBBLE_WIDTH);
-    column![bubble, inline(marks)].spacing(space::XS).width(Fill).align_x(Right).into()
-}
-
-fn mark<'a>((sign, words, tone): (Icon, &'static str, Tone)) -> Element<'a, Message> {
-    row![icon(sign, tone).size(size::SMALL), caption(words, tone)].spacing(space::XS).align_y(Center).into()
-}
-
-fn body(words: &str, tone: Tone) -> Text<'_> {
-    label(words, tone).size(size::BODY).line_height(size::leading(size::BODY))
 }
 
 pub fn answer<'a>(id: &ItemId, text: &'a str, display: &'a Display, ends_turn: bool) -> Element<'a, Message> {

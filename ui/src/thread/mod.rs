@@ -1,22 +1,27 @@
 //! One agent's thread: a self-contained part that takes the hub's changes and draws the newest items.
 
+mod bubble;
 mod item;
-mod permission;
 mod position;
+mod request;
 mod view;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use iced::Task;
 use iced::widget::scrollable::Viewport;
 use tandem_protocol::{
-    AgentCommand, AgentId, Body, Command, Decision, Item, ItemId, Outcome, Page, PermissionRequest, Problem, Reply,
-    ThreadChange,
+    AgentCommand, AgentId, Body, Command, Draft, Item, ItemId, Outcome, Page, Problem, QueueCommand, Reply,
+    ThreadChange, UserMessage,
 };
 
 use crate::hub::Hub;
+use crate::intent::Intent;
 use crate::markdown::{Document, Link};
 use position::Position;
+use request::Answering;
+pub use request::Input;
 
 /// Every update lays out all that is shown. So a long text shows a portion at a time, and so does a long thread.
 const PORTION_BYTES: usize = 24_000;
@@ -36,14 +41,19 @@ pub enum Message {
     ShowMore(ItemId),
     Toggle(ItemId),
     Open(Link),
-    Answer(ItemId, Decision),
+    Request(ItemId, Input),
+    Edit(ItemId),
+    Withdraw(ItemId),
+    SendNow(ItemId),
     SendAgain(ItemId),
-    Failed(Problem),
+    Intent(Intent),
 }
 
 pub enum Action {
     Run(Task<Message>),
-    Send(String),
+    Send(Draft),
+    Edit(ItemId, UserMessage),
+    Intent(Intent),
     Report(Problem),
 }
 
@@ -56,6 +66,10 @@ pub struct Thread {
     first_shown: usize,
     displays: HashMap<ItemId, Display>,
     position: Position,
+    /// An earlier page has been asked for.
+    reading_earlier: bool,
+    /// The oldest open request's.
+    answering: Option<Answering>,
 }
 
 /// How one item is being shown.
@@ -85,7 +99,7 @@ impl Display {
 impl Thread {
     pub fn new(agent: AgentId) -> Self {
         let (page, displays, position) = Default::default();
-        Self { agent, page, loaded: false, first_shown: 0, displays, position }
+        Self { agent, page, loaded: false, first_shown: 0, displays, position, reading_earlier: false, answering: None }
     }
 
     pub fn agent(&self) -> &AgentId {
@@ -106,7 +120,7 @@ impl Thread {
             self.first_shown = newest;
         }
         self.prepare();
-        self.position.hold()
+        Task::batch([self.follow_requests(), self.position.hold()])
     }
 
     fn take_in(&mut self, change: ThreadChange) {
@@ -134,26 +148,30 @@ impl Thread {
         match message {
             Message::Scrolled(viewport) => return Action::Run(self.position.moved(viewport)),
             Message::ScrollPages(pages) => task = self.position.scroll_pages(pages),
-            Message::ScrollRequest(pages) => task = permission::scroll_pages(pages),
+            Message::ScrollRequest(pages) => task = request::scroll_pages(pages),
             Message::ToLatest => task = self.position.pin(),
             Message::ShowEarlier if self.first_shown > 0 => self.show_earlier(),
             Message::ShowEarlier => {
                 if let Some(oldest) = self.page.items.first().map(|item| item.id.clone()) {
+                    self.reading_earlier = true;
                     let read = AgentCommand::Read { agent, last: Some(EARLIER_ITEMS), before: Some(oldest.clone()) };
                     task =
                         hub.call(Command::Agent(read)).map(move |page| Message::Earlier(oldest.clone(), page.into()));
                 }
             }
-            Message::Earlier(before, outcome) => match *outcome {
-                // After a reset or a second click, the page no longer joins on.
-                Ok(Reply::Page(earlier)) if self.page.position(&before) == Some(0) => {
-                    (self.first_shown, self.page.has_earlier) = (earlier.items.len(), earlier.has_earlier);
-                    self.page.items.splice(..0, earlier.items);
-                    self.show_earlier();
+            Message::Earlier(before, outcome) => {
+                self.reading_earlier = false;
+                match *outcome {
+                    // After a reset, the page no longer joins on.
+                    Ok(Reply::Page(earlier)) if self.page.position(&before) == Some(0) => {
+                        (self.first_shown, self.page.has_earlier) = (earlier.items.len(), earlier.has_earlier);
+                        self.page.items.splice(..0, earlier.items);
+                        self.show_earlier();
+                    }
+                    Ok(_) => {}
+                    Err(problem) => return Action::Report(problem),
                 }
-                Ok(_) => {}
-                Err(problem) => return Action::Report(problem),
-            },
+            }
             Message::ShowMore(id) => {
                 self.displays.entry(id).or_default().extra_portions += 1;
                 task = self.position.release();
@@ -163,42 +181,78 @@ impl Thread {
                 task = self.position.release();
             }
             Message::Open(link) => return link.open().map_or_else(Action::Report, |()| Action::Run(task)),
-            Message::Answer(request, decision) => {
-                let answer = hub.call(Command::Agent(AgentCommand::Respond {
-                    agent,
-                    request,
-                    response: tandem_protocol::Response::Decide(decision),
-                }));
-                task = answer.map(Result::err).and_then(|problem| Task::done(Message::Failed(problem)));
-                task = Task::batch([task, permission::rewind()]);
-            }
-            Message::SendAgain(id) => {
-                if let Some(at) = self.page.position(&id) {
-                    self.displays.entry(id).or_default().sent_again = true;
-                    return Action::Send(self.page.items[at].text());
+            Message::Request(id, input) => return self.on_request(id, input),
+            Message::Edit(id) => {
+                if let Some(message) = self.message(&id) {
+                    return Action::Edit(id, message.clone());
                 }
             }
-            Message::Failed(problem) => return Action::Report(problem),
+            Message::Withdraw(ItemId(message)) => {
+                return run(Command::Queue(QueueCommand::Withdraw { agent, message }));
+            }
+            Message::SendNow(ItemId(message)) => return run(Command::Queue(QueueCommand::Now { agent, message })),
+            Message::SendAgain(id) => {
+                if let Some(UserMessage { text, images, .. }) = self.message(&id).cloned() {
+                    self.displays.entry(id).or_default().sent_again = true;
+                    return Action::Send(Draft { text, images });
+                }
+            }
+            Message::Intent(intent) => return Action::Intent(intent),
         }
         self.prepare();
         Action::Run(task)
     }
 
-    /// What pressing this decision's button on the open request would do.
-    pub fn answer(&self, decision: Decision) -> Option<Message> {
-        let (id, request) = self.requests().next()?;
-        (decision != Decision::Always || request.always.is_some()).then(|| Message::Answer(id.clone(), decision))
+    fn on_request(&mut self, id: ItemId, input: Input) -> Action {
+        let request = self.page.position(&id).map(|at| &self.page.items[at].body);
+        let answering = self.answering.as_mut().filter(|answering| answering.request == id);
+        match answering.zip(request).map(|(answering, request)| answering.update(request, input)) {
+            None => Action::Run(Task::none()),
+            Some(request::Step::Stay(task)) => Action::Run(task),
+            Some(request::Step::Respond(response)) => {
+                run(Command::Agent(AgentCommand::Respond { agent: self.agent.to_string(), request: id, response }))
+            }
+        }
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.answering.is_some()
+    }
+
+    /// This input, for the open request.
+    pub fn input(&self, input: Input) -> Option<Message> {
+        Some(Message::Request(self.answering.as_ref()?.request.clone(), input))
+    }
+
+    pub fn edit_last_queued(&self) -> Option<Message> {
+        self.page.items.iter().rfind(|item| item::is_queued(item)).map(|item| Message::Edit(item.id.clone()))
+    }
+
+    /// Those of the messages that are laid out, newest first.
+    pub fn images(&self) -> impl Iterator<Item = &PathBuf> {
+        self.page.items[self.first_shown..].iter().rev().filter_map(as_message).flat_map(|message| &message.images)
     }
 
     pub fn last_answer(&self) -> Option<String> {
         self.page.items.iter().rfind(|item| matches!(item.body, Body::Assistant { .. })).map(Item::text)
     }
 
-    fn requests(&self) -> impl Iterator<Item = (&ItemId, &PermissionRequest)> {
-        self.page.items.iter().filter_map(|item| match &item.body {
-            Body::Permission(request) => Some((&item.id, request)),
-            _ => None,
-        })
+    fn message(&self, id: &ItemId) -> Option<&UserMessage> {
+        as_message(&self.page.items[self.page.position(id)?])
+    }
+
+    fn requests(&self) -> impl Iterator<Item = &Item> {
+        self.page.items.iter().filter(|item| request::is_request(item))
+    }
+
+    /// Starts a fresh answer when another request comes to the front.
+    fn follow_requests(&mut self) -> Task<Message> {
+        let oldest = self.requests().next();
+        if oldest.map(|item| &item.id) == self.answering.as_ref().map(|answering| &answering.request) {
+            return Task::none();
+        }
+        self.answering = oldest.map(Answering::new);
+        request::rewind()
     }
 
     fn show_earlier(&mut self) {
@@ -223,6 +277,14 @@ impl Thread {
             self.displays.entry(item.id.clone()).or_default().catch_up(item);
         }
     }
+}
+
+fn run(command: Command) -> Action {
+    Action::Intent(Intent::run(command))
+}
+
+fn as_message(item: &Item) -> Option<&UserMessage> {
+    if let Body::User(message) = &item.body { Some(message) } else { None }
 }
 
 #[cfg(test)]

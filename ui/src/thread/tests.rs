@@ -44,9 +44,12 @@ fn a_replaced_answer_is_parsed_afresh() {
 }
 
 #[test]
-fn always_is_only_offered_where_the_provider_offers_it() {
-    let request = PermissionRequest { action: "run a command".into(), detail: "ls".into(), reason: None, always: None };
-    let thread = thread_of(vec![Item::new("p", Body::Permission(request))]);
-    assert!(thread.answer(Decision::Always).is_none());
-    assert!(matches!(thread.answer(Decision::Deny), Some(Message::Answer(id, Decision::Deny)) if id.0 == "p"));
+fn a_late_click_does_not_answer_the_next_request() {
+    let plan = |id| Item::new(id, Body::Plan { text: "Do it.".into() });
+    let mut thread = thread_of(vec![plan("first"), plan("second")]);
+    let approve = Input::Decide(tandem_protocol::Decision::Allow);
+    let late = thread.input(approve.clone()).unwrap();
+    let _ = thread.apply([ThreadChange::Remove("first".into())]);
+    assert!(matches!(thread.update(late, &Hub::Connecting), Action::Run(_)));
+    assert!(matches!(thread.update(thread.input(approve).unwrap(), &Hub::Connecting), Action::Intent(_)));
 }

@@ -4,19 +4,30 @@ use lucide_icons::Icon;
 use tandem_protocol::{Agent, AgentState, Body, Item};
 
 use super::position::LIST;
-use super::{Message, Thread, item, permission};
+use super::{Display, Message, Thread, bubble, item};
+use crate::intent::Intent;
 use crate::look::{Tone, size, space};
 use crate::shortcut::Shortcut;
-use crate::widget::{Button, Pulse, elide, inline, label, measured, orb, scroll, title};
+use crate::thumbnail::Thumbnails;
+use crate::widget::{Button, Pulse, caption, chip, elide, icon, inline, label, measured, orb, scroll, title};
+use crate::words;
 
 impl Thread {
     /// `heard` is what the person has said so far, if this agent has the microphone.
-    pub fn view<'a>(&'a self, agent: &'a Agent, heard: Option<&'a str>) -> Element<'a, Message> {
+    pub fn view<'a>(
+        &'a self,
+        agent: &'a Agent,
+        heard: Option<&'a str>,
+        thumbnails: &Thumbnails,
+    ) -> Element<'a, Message> {
         let (listening, heard) = (heard.is_some(), heard.filter(|words| !words.is_empty()));
         let working = agent.state == AgentState::Working;
         let mut list = Column::new().padding([space::S, 0.0]);
         if self.first_shown > 0 || self.page.has_earlier {
-            let earlier = Button::text("Show earlier").on_press(Message::ShowEarlier);
+            let earlier = match self.reading_earlier {
+                true => Button::text("Reading earlier messages…"),
+                false => Button::text("Show earlier").on_press(Message::ShowEarlier),
+            };
             list = list.push(container(earlier).center_x(Fill).padding(space::S));
         }
         let shown = self.page.items[self.first_shown..].iter().filter(|item| item::is_visible(item));
@@ -31,33 +42,40 @@ impl Thread {
                 None => !working,
             };
             let gap = if in_steps { 0.0 } else { space::M };
-            list = list.push(container(self.item(item, agent, ends_turn)).padding(padding::top(gap)));
+            list = list.push(container(self.item(item, agent, ends_turn, thumbnails)).padding(padding::top(gap)));
         }
-        let indicator =
-            working.then(|| inline(row![Pulse, label("Working", Tone::Muted)]).height(size::CONTROL).into());
-        let pending = indicator.into_iter().chain(queued.iter().map(|item| self.item(item, agent, false)));
-        let pending = column(pending.chain(heard.map(item::provisional))).spacing(space::S);
+        let pending = activity(agent).chain(queued.iter().map(|item| self.item(item, agent, false, thumbnails)));
+        let pending = column(pending.chain(heard.map(bubble::provisional))).spacing(space::S);
         let list = scroll(LIST, measured(list.push(pending.padding([space::S, 0.0]))));
 
         let latest = Button::with_icon(Icon::ArrowDown, "Latest").on_press(Message::ToLatest);
-        let over: Option<Element<'_, Message>> = if self.loaded && shown.is_empty() && heard.is_none() && !working {
-            Some(empty(agent, listening))
-        } else {
-            self.position
-                .is_behind()
-                .then(|| container(latest).center_x(Fill).align_bottom(Fill).padding(space::M).into())
-        };
-        let request = self.requests().next().map(|(id, request)| {
-            let card = permission::card(self, &agent.profile.name, id, request);
+        let over: Option<Element<'_, Message>> =
+            if self.loaded && shown.is_empty() && heard.is_none() && !agent.state.is_busy() {
+                Some(empty(agent, listening))
+            } else {
+                self.position
+                    .is_behind()
+                    .then(|| container(latest).center_x(Fill).align_bottom(Fill).padding(space::M).into())
+            };
+        let request = self.requests().next().zip(self.answering.as_ref()).map(|(request, answering)| {
+            let (unseen, others) = (Display::default(), self.requests().count() - 1);
+            let display = self.displays.get(&request.id).unwrap_or(&unseen);
+            let card = answering.view(request, &agent.profile.name, others, display);
             measured(card).padding(padding::horizontal(space::XL).bottom(space::S))
         });
         column![stack![list.on_scroll(Message::Scrolled).height(Fill), over], request].into()
     }
 
-    fn item<'a>(&'a self, item: &'a Item, agent: &Agent, ends_turn: bool) -> Element<'a, Message> {
+    fn item<'a>(
+        &'a self,
+        item: &'a Item,
+        agent: &Agent,
+        ends_turn: bool,
+        thumbnails: &Thumbnails,
+    ) -> Element<'a, Message> {
         let display = &self.displays[&item.id];
         match &item.body {
-            Body::User(message) => item::bubble(&item.id, message, display),
+            Body::User(message) => bubble::view(&item.id, message, display, agent.profile.provider, thumbnails),
             Body::Assistant { text } => item::answer(&item.id, text, display, ends_turn),
             Body::Thinking { text } => item::thinking(&item.id, text, display),
             Body::Tool(call) => item::tool(&item.id, call, display, agent.state),
@@ -70,13 +88,40 @@ impl Thread {
     }
 }
 
+/// What the agent is doing, or waiting to do.
+fn activity<'a>(agent: &Agent) -> impl Iterator<Item = Element<'a, Message>> + use<'a> {
+    let (vitals, sign) = (&agent.vitals, |sign| Element::from(icon(sign, Tone::Accent).width(size::BODY + 2.0)));
+    let turn = match agent.state {
+        _ if vitals.compacting => Some("Compacting the conversation"),
+        AgentState::Working => Some("Working"),
+        _ => None,
+    };
+    let lines = [
+        turn.map(|what| (Pulse.into(), what.to_owned())),
+        (vitals.background > 0)
+            .then(|| (sign(Icon::Layers), format!("{} in the background", words::counted(vitals.background, "job")))),
+        vitals.continues_at.map(|at| {
+            (sign(Icon::Hourglass), format!("Carries on at {}, when the usage limit resets", words::clock(at)))
+        }),
+    ];
+    let line = |(sign, what): (Element<'a, Message>, String)| {
+        inline(row![sign, label(what, Tone::Muted)]).height(size::CONTROL).into()
+    };
+    lines.into_iter().flatten().map(line)
+}
+
 fn empty(agent: &Agent, listening: bool) -> Element<'_, Message> {
-    let folder = tandem_protocol::Folder::at(&agent.profile.folder, tandem_protocol::Trust::Undecided).name;
+    let folder = words::folder_name(&agent.profile.folder);
     let heading = title(format!("What should {} do in {}?", elide(&agent.profile.name, 30), elide(&folder, 30)));
     let help = match listening {
         true => "Say it, or type below.".into(),
         false => format!("Type below, or press {} and say it.", Shortcut::Voice.label()),
     };
     let words = column![heading.center(), label(help, Tone::Muted)].spacing(space::XS).align_x(Center);
-    center(column![orb::mark(44.0), words].spacing(space::S).align_x(Center)).padding(space::XL).into()
+    let sessions = row![
+        icon(Icon::History, Tone::Accent).size(size::SMALL),
+        caption("Or pick up a recorded session", Tone::Accent)
+    ];
+    let sessions = chip(sessions).on_press(Message::Intent(Intent::Sessions(Some(agent.profile.folder.clone()))));
+    center(column![orb::mark(44.0), words, sessions].spacing(space::S).align_x(Center)).padding(space::XL).into()
 }

@@ -15,7 +15,7 @@ use crate::look::{Palette, Tone, font, radius, size, space, style};
 use crate::shortcut::Shortcut;
 
 const COPIED_FOR: Duration = Duration::from_millis(1400);
-const SMALL: f32 = 24.0;
+const TINY: f32 = 18.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -27,6 +27,10 @@ pub enum Kind {
     Current,
     /// The chosen one of several `Outlined` options.
     Chosen,
+    /// A row of a menu, which shows the focus as it does the pointer.
+    Listed,
+    /// A mode that is on.
+    Tinted(Tone),
 }
 
 pub struct Button<'a, M> {
@@ -35,6 +39,7 @@ pub struct Button<'a, M> {
     action: Option<Action<'a, M>>,
     kind: Kind,
     id: Option<Id>,
+    takes_focus: bool,
     size: Size<Length>,
 }
 
@@ -56,7 +61,7 @@ impl<'a, M: 'a> Button<'a, M> {
     pub fn new(content: impl Into<Element<'a, M>>) -> Self {
         let content = content.into();
         let size = Size::new(content.as_widget().size_hint().width.fluid(), Length::Shrink);
-        Self { faces: vec![content], action: None, kind: Kind::Quiet, id: None, size }
+        Self { faces: vec![content], action: None, kind: Kind::Quiet, id: None, takes_focus: true, size }
     }
 
     pub fn icon(icon: Icon) -> Self {
@@ -74,7 +79,11 @@ impl<'a, M: 'a> Button<'a, M> {
     pub fn with_keys(words: &'a str, shortcut: Shortcut, kind: Kind) -> Self {
         let keys = text(shortcut.label()).size(size::SMALL).style(move |theme| {
             let palette = Palette::of(theme);
-            let color = if kind == Kind::Primary { palette.on_accent.scale_alpha(0.72) } else { palette.faint };
+            let color = if matches!(kind, Kind::Primary | Kind::Danger) {
+                palette.on_accent.scale_alpha(0.72)
+            } else {
+                palette.faint
+            };
             text::Style { color: Some(color) }
         });
         Self::labelled(row![Self::words(words), keys]).kind(kind)
@@ -89,14 +98,23 @@ impl<'a, M: 'a> Button<'a, M> {
     }
 
     pub fn small(self) -> Self {
-        Self { size: Size::new(SMALL.into(), SMALL.into()), ..self }
+        Self { size: Size::new(size::CHIP.into(), size::CHIP.into()), ..self }
+    }
+
+    pub fn tiny(self) -> Self {
+        Self { size: Size::new(TINY.into(), TINY.into()), ..self }
+    }
+
+    /// Tab passes it by: it is a row of a long list, with keys of its own.
+    pub fn unfocusable(self) -> Self {
+        Self { takes_focus: false, ..self }
     }
 
     pub fn kind(self, kind: Kind) -> Self {
         Self { kind, ..self }
     }
 
-    pub fn id(self, id: &'static str) -> Self {
+    pub fn id(self, id: impl Into<Id>) -> Self {
         Self { id: Some(id.into()), ..self }
     }
 
@@ -120,7 +138,7 @@ impl<'a, M: 'a> Button<'a, M> {
         let lift = 0.06 * f32::from(u8::from(state.hovered) + u8::from(state.pressed));
         let wash = |strength: f32| palette.text.scale_alpha(strength);
         match self.kind {
-            Kind::Quiet if self.action.is_none() => [clear, clear, palette.faint],
+            Kind::Quiet | Kind::Listed if self.action.is_none() => [clear, clear, palette.faint],
             Kind::Primary | Kind::Danger if self.action.is_none() => [wash(0.07), clear, palette.faint],
             _ if self.action.is_none() => [clear, palette.line, palette.faint],
             Kind::Primary => [palette.accent.scale_alpha(1.0 - 2.0 * lift), clear, palette.on_accent],
@@ -129,6 +147,8 @@ impl<'a, M: 'a> Button<'a, M> {
             Kind::Outlined => [palette.raised, palette.strong_line, palette.text],
             Kind::Quiet => [wash(0.75 * lift), clear, if state.hovered { palette.text } else { palette.faint }],
             Kind::Current => [wash(0.08), clear, palette.text],
+            Kind::Listed => [wash(if state.focused { 0.08 } else { 0.75 * lift }), clear, palette.text],
+            Kind::Tinted(tone) => [tone.color(theme).scale_alpha(0.12 + lift), clear, tone.color(theme)],
             Kind::Chosen => [palette.accent.scale_alpha(0.1 + lift), palette.accent, palette.text],
         }
     }
@@ -167,8 +187,8 @@ impl<M: Clone> Widget<M, Theme, Renderer> for Button<'_, M> {
     fn operate(&mut self, tree: &mut Tree, layout: Layout<'_>, _: &Renderer, operation: &mut dyn Operation) {
         let state = tree.state.downcast_mut::<State>();
         match self.action {
-            Some(_) => operation.focusable(self.id.as_ref(), layout.bounds(), state),
-            None => state.focused = false,
+            Some(_) if self.takes_focus => operation.focusable(self.id.as_ref(), layout.bounds(), state),
+            _ => state.focused = false,
         }
     }
 
@@ -243,7 +263,7 @@ impl<M: Clone> Widget<M, Theme, Renderer> for Button<'_, M> {
             let border = style::outline(edge, radius::CONTROL).width(edge.a.ceil());
             renderer.fill_quad(quad(layout.bounds(), border), fill);
         }
-        if state.focused && self.action.is_some() {
+        if state.focused && self.action.is_some() && self.kind != Kind::Listed {
             let ring = style::outline(Tone::Accent.color(theme), radius::CONTROL + 2.0).width(1.5);
             renderer.fill_quad(quad(layout.bounds().expand(2.5), ring), Color::TRANSPARENT);
         }

@@ -1,27 +1,30 @@
 //! The small parts that every screen is made of.
 
+mod above;
 mod button;
 pub mod focus;
 mod gate;
 pub mod orb;
 pub mod problem;
 mod pulse;
+mod ring;
 
 use std::borrow::Cow;
-use std::path::Path;
 use std::time::Duration;
 
 use iced::widget::text::{IntoFragment, Wrapping};
 use iced::widget::{
-    Container, Row, Scrollable, Text, TextInput, container, row, rule, scrollable, text, text_input, tooltip,
+    Container, Row, Scrollable, Text, TextInput, container, progress_bar, row, rule, scrollable, text, text_input,
+    tooltip,
 };
 use iced::{Center, Element, Fill, Pixels};
 use lucide_icons::Icon;
-use tandem_protocol::Provider;
 
+pub use above::above;
 pub use button::{Button, Kind};
 pub use gate::Gate;
 pub use pulse::Pulse;
+pub use ring::ring;
 
 use crate::look::{Tone, font, size, space, style};
 use crate::shortcut::Shortcut;
@@ -58,18 +61,6 @@ pub fn elide(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
-pub fn bytes(count: u64) -> String {
-    let decimals = usize::from(count >= 1_000_000_000);
-    format!("{:.decimals$}", bytesize::ByteSize(count).display().si())
-}
-
-pub fn short_path(path: &Path) -> String {
-    match dirs::home_dir().and_then(|home| path.strip_prefix(home).ok()) {
-        Some(inside) => format!("~/{}", inside.display()),
-        None => path.display().to_string(),
-    }
-}
-
 /// An icon in the colour of what holds it.
 pub fn glyph<'a>(icon: Icon) -> Text<'a> {
     text(char::from(icon)).font(font::ICONS).size(size::BODY).line_height(1.0)
@@ -77,15 +68,6 @@ pub fn glyph<'a>(icon: Icon) -> Text<'a> {
 
 pub fn icon<'a>(icon: Icon, tone: Tone) -> Text<'a> {
     glyph(icon).style(style::ink(tone))
-}
-
-pub fn provider_icon(provider: Provider) -> Icon {
-    match provider {
-        Provider::Claude => Icon::Asterisk,
-        Provider::Codex => Icon::Braces,
-        Provider::Grok => Icon::CircleSlash2,
-        Provider::Acp(_) => Icon::Plug,
-    }
 }
 
 /// Lays its parts side by side, centred on one line.
@@ -107,7 +89,35 @@ pub fn scroll<'a, M: 'a>(id: &'static str, content: impl Into<Element<'a, M>>) -
     scrollable(content).id(id).direction(scrollable::Direction::Vertical(bar)).style(style::scroll)
 }
 
-pub fn field<'a, M: Clone + 'a>(placeholder: &str, value: &str, on_input: fn(String) -> M) -> TextInput<'a, M> {
+pub fn scroll_sideways<'a, M: 'a>(content: impl Into<Element<'a, M>>) -> Scrollable<'a, M> {
+    scrollable(content).direction(scrollable::Direction::Horizontal(scrollable::Scrollbar::hidden()))
+}
+
+/// A thin bar, filled to this share.
+pub fn gauge<'a, M: 'a>(filled: f32, tone: Tone) -> Element<'a, M> {
+    progress_bar(0.0..=1.0, filled).girth(space::XS).style(style::progress(tone)).into()
+}
+
+/// A small, quiet button.
+pub fn chip<'a, M: 'a>(face: Row<'a, M>) -> Button<'a, M> {
+    Button::new(inline(face).spacing(space::XS).height(size::CHIP).padding([0.0, space::S - space::HAIR]))
+}
+
+/// One of several options.
+pub fn option<'a, M: 'a>(button: Button<'a, M>, chosen: bool) -> Button<'a, M> {
+    button.kind(if chosen { Kind::Chosen } else { Kind::Outlined })
+}
+
+/// A small icon and a few words.
+pub fn fact<'a, M: 'a>(sign: Icon, words: impl IntoFragment<'a>, tone: Tone) -> Row<'a, M> {
+    inline(row![icon(sign, tone).size(size::SMALL), caption(words, tone).wrapping(Wrapping::None)]).spacing(space::XS)
+}
+
+pub fn field<'a, M: Clone + 'a>(
+    placeholder: &str,
+    value: &str,
+    on_input: impl Fn(String) -> M + 'a,
+) -> TextInput<'a, M> {
     text_input(placeholder, value)
         .on_input(on_input)
         .line_height(Pixels(18.0))

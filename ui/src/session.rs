@@ -1,0 +1,62 @@
+//! A recorded session: how it is listed, and the commands that take it up.
+
+use std::path::Path;
+
+use iced::widget::{Row, column, row};
+use iced::{Fill, padding};
+use lucide_icons::Icon;
+use tandem_protocol::{Command, RecordedSession, SessionCommand, SessionFilter, SessionName};
+
+use crate::intent::Intent;
+use crate::look::{Tone, font, space};
+use crate::widget::{caption, elide, fact, icon, inline, label, one_line};
+use crate::{provider, words};
+
+pub const ROW_HEIGHT: f32 = 50.0;
+
+pub fn recent(limit: usize) -> Command {
+    Command::Session(SessionCommand::Recent { limit, filter: SessionFilter::default() })
+}
+
+/// `listed_in` is the folder whose list it came from, which for a worktree's session is not its own.
+pub fn name(session: &RecordedSession, listed_in: Option<&Path>) -> SessionName {
+    let path = listed_in.unwrap_or(&session.folder).to_owned();
+    SessionName { path, id: session.id.clone(), provider: Some(session.provider) }
+}
+
+pub fn import(session: &RecordedSession, listed_in: Option<&Path>) -> Command {
+    Command::Session(SessionCommand::Import { session: name(session, listed_in), name: None })
+}
+
+/// Shows its agent, which is made first if there is none.
+pub fn open(session: &RecordedSession) -> Intent {
+    session.agent.clone().map_or_else(|| Intent::Start(import(session, None).into()), Intent::Select)
+}
+
+/// Two lines, whose texts are cut to about `room` characters.
+pub fn summary<'a, M: 'a>(session: &'a RecordedSession, listed_in: Option<&Path>, room: usize) -> Row<'a, M> {
+    let marks = [
+        session.elsewhere.then_some((Icon::Eye, "running elsewhere", Tone::Accent)),
+        session.agent.is_some().then_some((Icon::Check, "already added", Tone::Good)),
+    ];
+    let title_room = room.saturating_sub(18 * marks.iter().flatten().count() + 10);
+    let heading = row![one_line(label(elide(&session.title, title_room), Tone::Text).font(font::MEDIUM))]
+        .extend(marks.into_iter().flatten().map(|(sign, words, tone)| fact(sign, words, tone).into()))
+        .push(caption(words::age(session.updated), Tone::Faint));
+
+    let folder = (listed_in != Some(&session.folder)).then(|| (Icon::Folder, words::folder_name(&session.folder)));
+    let places = [folder, session.branch.clone().map(|branch| (Icon::GitBranch, branch))];
+    let places: Vec<_> =
+        places.into_iter().flatten().map(|(sign, name)| (sign, elide(&name, 20).into_owned())).collect();
+    let prompt_room = room.saturating_sub(places.iter().map(|(_, name)| name.chars().count() + 5).sum());
+    let prompt = session.first_prompt.as_deref().filter(|prompt| *prompt != session.title).unwrap_or_default();
+    let details = row(places.into_iter().map(|(sign, name)| fact(sign, name, Tone::Faint).into()))
+        .push(one_line(caption(elide(prompt, prompt_room), Tone::Muted)))
+        .push(session.bytes.map(|size| caption(words::bytes(size), Tone::Faint)));
+
+    let lines = column![inline(heading).spacing(space::M), inline(details).spacing(space::M)].spacing(space::HAIR);
+    inline(row![icon(provider::mark(session.provider), Tone::Muted), lines.width(Fill)])
+        .spacing(space::M)
+        .height(ROW_HEIGHT)
+        .padding(padding::horizontal(space::M))
+}
