@@ -1,12 +1,12 @@
 //! Codex's items as thread items. Live ones and recorded ones have the same shape.
 
 use serde_json::Value;
-use tandem_protocol::{Body, Item, ToolCall, ToolKind, ToolState};
+use tandem_protocol::{Body, Item, ItemId, ToolCall, ToolKind, ToolState};
 
 use crate::dialect::{Loose, joined_text};
 use crate::shown;
 
-/// Everything but the person's own words, and items with nothing to show yet.
+/// Everything but the person's own words, compactions, and items with nothing to show yet.
 pub fn read(item: &Value, completed: bool) -> Option<Item> {
     let said = |text: String| Some(text).filter(|text| completed && !text.trim().is_empty());
     let tool = |kind: ToolKind, name: &str, subject: &str, output: &str| {
@@ -35,7 +35,11 @@ pub fn read(item: &Value, completed: bool) -> Option<Item> {
             let paths = strings(item["changes"].list().iter().map(|change| &change["path"]));
             tool(ToolKind::Edit, "Edit", &paths.join(", "), &diff(item))
         }
-        "mcpToolCall" | "dynamicToolCall" | "collabAgentToolCall" => {
+        "collabAgentToolCall" => tool(ToolKind::Other, item["tool"].text(), item["prompt"].text(), ""),
+        "subAgentActivity" if item["kind"] == "started" => {
+            tool(ToolKind::Other, "Subagent", item["agentPath"].text().trim_start_matches("/root/"), "")
+        }
+        "mcpToolCall" | "dynamicToolCall" => {
             let output = item["error"]["message"]
                 .as_str()
                 .map_or_else(|| joined_text(&item["result"]["content"]), str::to_owned);
@@ -43,10 +47,28 @@ pub fn read(item: &Value, completed: bool) -> Option<Item> {
         }
         "webSearch" => tool(ToolKind::Search, "Search", item["query"].text(), ""),
         "imageView" => tool(ToolKind::Read, "View", item["path"].text(), ""),
-        "contextCompaction" if completed => shown::compacted(None, None),
+        "imageGeneration" => tool(ToolKind::Other, "Image", item["revisedPrompt"].text(), item["savedPath"].text()),
+        "enteredReviewMode" if completed => Body::Note { text: format!("Review: {}", item["review"].text()) },
         _ => return None,
     };
     Some(Item::new(item["id"].text(), body))
+}
+
+/// The row for a call of Codex's question tool, from the call's questions and the reply that it was given.
+pub fn answered(call: &str, questions: &[Value], reply: &Value) -> Item {
+    let answer = |question: &Value| match reply["answers"][question["id"].text()]["answers"].list() {
+        [_, ..] if question["isSecret"] == true => vec!["(hidden)".to_owned()],
+        chosen => chosen.iter().map(|answer| answer.text().to_owned()).collect(),
+    };
+    let texts = strings(questions.iter().map(|question| &question["question"]));
+    question_row(call.into(), &texts, &questions.iter().map(answer).collect::<Vec<_>>())
+}
+
+pub fn question_row(id: ItemId, questions: &[&str], answers: &[Vec<String>]) -> Item {
+    let output = answers.iter().map(|chosen| chosen.join(", ")).collect::<Vec<_>>().join("\n").trim().to_owned();
+    let state = if output.is_empty() { ToolState::Declined } else { ToolState::Done };
+    let (name, subject) = ("Question".to_owned(), questions.join("\n"));
+    Item::new(id, Body::Tool(ToolCall { kind: ToolKind::Other, name, subject, output, state }))
 }
 
 pub fn diff(file_change: &Value) -> String {

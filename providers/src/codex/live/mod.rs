@@ -1,0 +1,159 @@
+//! A running Codex with one thread open.
+
+mod asking;
+mod background;
+mod commands;
+mod ending;
+mod form;
+mod hearing;
+mod opening;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod turn;
+
+use std::collections::VecDeque;
+
+use serde_json::{Value, json};
+use tandem_protocol::{ItemId, Provider};
+
+use self::asking::Requests;
+use self::background::Background;
+use self::commands::SavedPrompts;
+use self::opening::Step;
+use self::settings::Settings;
+use self::turn::Turn;
+use super::usage::Meter;
+use super::writers::Claim;
+use crate::dialect::{Dialect, Loose, Output};
+use crate::rpc::{Calls, Incoming};
+use crate::{Event, Failure, Launch, Prompt, Request};
+
+pub fn dialect(launch: &Launch) -> Box<dyn Dialect> {
+    Box::new(Codex::new(Settings::of(launch), launch.conversation.clone(), SavedPrompts::load()))
+}
+
+struct Codex {
+    settings: Settings,
+    saved_prompts: SavedPrompts,
+    calls: Calls<Purpose>,
+    to_resume: Option<String>,
+    /// Answers that opening the thread waits for.
+    awaited: usize,
+    thread: Option<Claim>,
+    /// Naming a thread makes a record of it, so a name waits until something has been said.
+    recorded: bool,
+    name: Option<String>,
+    turn: Option<Turn>,
+    /// Prompts that cannot be sent yet.
+    held: VecDeque<Prompt>,
+    unread: Vec<ItemId>,
+    requests: Requests,
+    background: Background,
+    meter: Meter,
+    /// The tokens in the context.
+    size: Option<u64>,
+}
+
+enum Purpose {
+    Open(Step),
+    Turn,
+    Steer(ItemId),
+    /// A slash command that is answered with a note made from the result.
+    Report(fn(&Value) -> String),
+    Terminals(String),
+    /// Nothing depends on the answer.
+    Tell,
+}
+
+impl Codex {
+    fn new(settings: Settings, to_resume: Option<String>, saved_prompts: SavedPrompts) -> Self {
+        Self {
+            settings,
+            saved_prompts,
+            calls: Calls::new(),
+            to_resume,
+            awaited: 0,
+            thread: None,
+            recorded: false,
+            name: None,
+            turn: None,
+            held: VecDeque::new(),
+            unread: Vec::new(),
+            requests: Requests::default(),
+            background: Background::default(),
+            meter: Meter::default(),
+            size: None,
+        }
+    }
+
+    fn thread(&self) -> Option<&str> {
+        self.thread.as_ref().map(Claim::thread)
+    }
+
+    fn call(&mut self, purpose: Purpose, method: &str, params: Value, out: &mut Output) {
+        out.frames.push(self.calls.call(purpose, method, params));
+    }
+
+    fn call_thread(&mut self, purpose: Purpose, method: &str, mut params: Value, out: &mut Output) {
+        params["threadId"] = self.thread().into();
+        self.call(purpose, method, params, out);
+    }
+
+    fn on_answer(&mut self, purpose: Purpose, result: Result<&Value, &str>, out: &mut Output) {
+        match (purpose, result) {
+            (Purpose::Open(step), result) => self.on_opening(step, result, out),
+            (Purpose::Report(report), Ok(result)) => self.end_with_note(&report(result), out),
+            (Purpose::Turn | Purpose::Report(_), Err(error)) => {
+                let failure = if error.contains("exceeds the maximum") { Failure::TooLong } else { Failure::Other };
+                self.end_turn(failure.ends_turn(Provider::Codex, error), out);
+            }
+            (Purpose::Steer(id), Err(_)) => out.events.extend(self.take_unread(&id).map(Event::Unread)),
+            (Purpose::Terminals(thread), Ok(listing)) => self.background.keep_listed(&thread, listing),
+            (Purpose::Tell | Purpose::Terminals(_), Err(error)) => tracing::info!("Codex refused a call: {error}"),
+            (Purpose::Turn | Purpose::Steer(_) | Purpose::Tell, Ok(_)) => {}
+        }
+    }
+
+    /// Does what has become possible.
+    fn proceed(&mut self, out: &mut Output) {
+        if let Some(name) = self.name.take_if(|_| self.recorded) {
+            self.call_thread(Purpose::Tell, "thread/name/set", json!({"name": name}), out);
+        }
+        self.send_held(out);
+        out.events.extend(self.background.change(self.turn.is_some()));
+    }
+}
+
+impl Dialect for Codex {
+    fn prepare(&self, command: &mut tokio::process::Command) {
+        command.args(self.settings.trust.arguments()).arg("app-server");
+    }
+
+    fn open(&mut self, out: &mut Output) {
+        self.call(Purpose::Open(Step::Initialize), "initialize", super::initialize_params(), out);
+    }
+
+    fn request(&mut self, request: Request, out: &mut Output) {
+        match request {
+            Request::Say(prompt) => self.held.push_back(prompt),
+            Request::Stop => self.stop(out),
+            Request::Answer(id, response) => self.requests.answer(&id, response, out),
+            Request::Configure(profile) => self.settings.profile = profile,
+            Request::Rename(name) => self.name = Some(name),
+        }
+        self.proceed(out);
+    }
+
+    fn receive(&mut self, frame: &Value, out: &mut Output) {
+        match self.calls.sort(frame) {
+            Some(Incoming::Answer(purpose, result)) => {
+                self.on_answer(purpose, result.map_err(|error| error["message"].text()), out)
+            }
+            Some(Incoming::Request { id, method, params }) => self.requests.open(id, method, params, out),
+            Some(Incoming::Notification { method, params }) => self.on_notification(method, params, out),
+            None => {}
+        }
+        self.proceed(out);
+    }
+}

@@ -1,0 +1,151 @@
+//! Starting, steering, stopping and ending a turn.
+
+use serde_json::{Value, json};
+use tandem_protocol::{Body, Item, ItemId, Problem};
+
+use super::commands::{self, Meaning};
+use super::{Codex, Purpose};
+use crate::dialect::Output;
+use crate::{Event, Failure, Picture, Prompt, TurnEnd};
+
+#[derive(Default)]
+pub struct Turn {
+    /// Unknown until Codex has started it.
+    pub id: Option<String>,
+    /// A slash command's turn cannot be steered, and its prompt is not echoed.
+    pub is_command: bool,
+    pub stopping: bool,
+    /// Text that has begun and not ended.
+    pub streaming: Vec<ItemId>,
+    pub plan: Option<String>,
+    pub size_before_compaction: Option<u64>,
+    /// Why it failed, where Codex will report it as completed.
+    pub problem: Option<Problem>,
+}
+
+impl Codex {
+    pub(super) fn send_held(&mut self, out: &mut Output) {
+        while self.thread.is_some()
+            && let Some(next) = self.held.front()
+        {
+            let meaning = commands::read(next, &self.saved_prompts);
+            let steered = self.turn.as_ref().filter(|turn| !turn.is_command && !turn.stopping);
+            let steered = steered.and_then(|turn| turn.id.clone()).filter(|_| matches!(meaning, Meaning::Say(_)));
+            let Some(prompt) = self.held.pop_front_if(|_| self.turn.is_none() || steered.is_some()) else { return };
+            self.unread.push(prompt.id.clone());
+            match (steered, meaning) {
+                (Some(turn), Meaning::Say(text)) => {
+                    let params = message(json!({"expectedTurnId": turn}), &prompt, &text);
+                    self.call_thread(Purpose::Steer(prompt.id), "turn/steer", params, out);
+                }
+                (_, meaning) => self.start(&prompt, meaning, out),
+            }
+        }
+    }
+
+    fn start(&mut self, prompt: &Prompt, meaning: Meaning, out: &mut Output) {
+        self.turn =
+            Some(Turn { is_command: !matches!(meaning, Meaning::Say(_) | Meaning::Plan(_)), ..Turn::default() });
+        match meaning {
+            Meaning::Say(text) => {
+                let mut params = message(self.settings.for_turn(), prompt, &text);
+                params["additionalContext"] = self.settings.context();
+                self.call_thread(Purpose::Turn, "turn/start", params, out);
+            }
+            Meaning::Plan(task) => {
+                self.settings.profile.plan = true;
+                out.events.push(Event::Planning(true));
+                match task.is_empty() && prompt.images.is_empty() {
+                    true => self.end_with_note("Plan mode is on.", out),
+                    false => self.start(prompt, Meaning::Say(task), out),
+                }
+            }
+            Meaning::Run(method, params) => {
+                self.call_thread(Purpose::Tell, "thread/settings/update", self.settings.for_turn(), out);
+                self.call_thread(Purpose::Turn, method, params, out);
+            }
+            Meaning::Report(method, report) => self.call_thread(Purpose::Report(report), method, json!({}), out),
+            Meaning::New => {
+                self.end_background(out);
+                self.call_thread(Purpose::Tell, "thread/unsubscribe", json!({}), out);
+                (self.thread, self.recorded, self.size) = (None, false, None);
+                self.open_thread(out);
+            }
+            Meaning::Refuse(problem) => self.end_here(None, TurnEnd::Failed(Failure::Other, problem), out),
+        }
+    }
+
+    pub(super) fn on_turn_started(&mut self, id: &str, out: &mut Output) {
+        let turn = self.turn.get_or_insert_default();
+        turn.id = Some(id.to_owned());
+        let (is_command, stopping) = (turn.is_command, turn.stopping);
+        self.recorded = true;
+        out.events.push(Event::TurnStarted);
+        if is_command {
+            out.events.extend(self.unread.drain(..).map(Event::Read));
+        }
+        if stopping {
+            self.call_thread(Purpose::Tell, "turn/interrupt", json!({"turnId": id}), out);
+        }
+    }
+
+    pub(super) fn stop(&mut self, out: &mut Output) {
+        out.events.extend(self.held.drain(..).map(|prompt| Event::Unread(prompt.id)));
+        let Some(turn) = &mut self.turn else { return self.end_background(out) };
+        if let (false, Some(id)) = (std::mem::replace(&mut turn.stopping, true), turn.id.clone()) {
+            self.call_thread(Purpose::Tell, "turn/interrupt", json!({"turnId": id}), out);
+        }
+    }
+
+    /// An interrupt leaves the turn's commands and subagents running.
+    fn end_background(&mut self, out: &mut Output) {
+        for (method, params) in self.background.end_all() {
+            self.call(Purpose::Tell, method, params, out);
+        }
+        if self.thread.is_some() {
+            self.call_thread(Purpose::Tell, "thread/backgroundTerminals/clean", json!({}), out);
+        }
+    }
+
+    pub(super) fn take_unread(&mut self, id: &ItemId) -> Option<ItemId> {
+        self.unread.iter().position(|unread| unread == id).map(|at| self.unread.remove(at))
+    }
+
+    pub(super) fn end_with_note(&mut self, note: &str, out: &mut Output) {
+        self.end_here(Some(Item::note(note)), TurnEnd::Completed, out);
+    }
+
+    /// The whole of a turn that Codex has no part in.
+    fn end_here(&mut self, note: Option<Item>, end: TurnEnd, out: &mut Output) {
+        out.events.push(Event::TurnStarted);
+        out.events.extend(self.unread.drain(..).map(Event::Read).chain(note.map(Event::Item)));
+        self.end_turn(end, out);
+    }
+
+    pub(super) fn end_turn(&mut self, end: TurnEnd, out: &mut Output) {
+        let Some(turn) = self.turn.take() else { return };
+        if turn.stopping {
+            self.end_background(out);
+        }
+        // Codex itself asks for no approval: the plan is carried out by the next message.
+        if let Some(text) = turn.plan.filter(|_| end == TurnEnd::Completed && !turn.stopping) {
+            out.events.push(Event::Asked { request: Item::new(ItemId::random(), Body::Plan { text }), waits: false });
+        }
+        out.events.extend(self.background.change(false));
+        out.events.push(Event::TurnEnded(turn.problem.map_or(end, |problem| TurnEnd::Failed(Failure::Other, problem))));
+        let held = self.held.drain(..).map(|prompt| prompt.id);
+        out.events.extend(self.unread.drain(..).chain(held).map(Event::Unread));
+    }
+}
+
+/// Adds a prompt to the parameters of a call. `text` is what it stands for.
+fn message(mut params: Value, prompt: &Prompt, text: &str) -> Value {
+    let mut words = json!({"type": "text", "text": text});
+    if text != prompt.for_model() {
+        words["text_elements"] = json!([{"byteRange": {"start": 0, "end": text.len()}, "placeholder": prompt.text}]);
+    }
+    let image = |Picture { media_type, base64, .. }: &Picture| json!({"type": "image", "url": format!("data:{media_type};base64,{base64}")});
+    params["input"] = prompt.images.iter().map(image).chain((!text.is_empty()).then_some(words)).collect();
+    params["clientUserMessageId"] = json!(prompt.id);
+    params
+}

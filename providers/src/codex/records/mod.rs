@@ -1,0 +1,82 @@
+//! Codex's store of threads. A short-lived server reads and changes it, since its format is Codex's own; the files
+//! are looked at only for what the server does not tell, or to spare starting one.
+
+mod history;
+mod rollout;
+mod sessions;
+
+use std::io;
+use std::os::unix::fs::MetadataExt;
+
+use serde_json::{Value, json};
+use tandem_protocol::{Outcome, Problem};
+use tokio::process::Command;
+
+pub use self::history::history;
+pub use self::sessions::sessions;
+use super::trust::Trust;
+use super::{BRAIN, serve, writers};
+use crate::dialect::Loose;
+use crate::records::{Conversation, Glance};
+use crate::rpc::Server;
+
+pub fn glance(conversation: &Conversation) -> Glance {
+    let file = rollout::find(&conversation.id).and_then(|path| path.metadata().ok());
+    let stamp = file.map(|file| format!("{} {}.{}", file.len(), file.mtime(), file.mtime_nsec()));
+    let elsewhere = writers::is_open_elsewhere(&conversation.id);
+    Glance { elsewhere, stamp: stamp.unwrap_or_default(), last_prompt: None }
+}
+
+pub async fn rename(conversation: &Conversation, title: &str) -> Outcome<()> {
+    let params = json!({"threadId": conversation.id, "name": title});
+    let named =
+        conversation.program.probe(async |command| Ok(serve(command).await?.call("thread/name/set", params).await));
+    named.await?.map(drop).map_err(|error| refused("rename", &error))
+}
+
+pub async fn fork(conversation: &Conversation) -> Outcome<String> {
+    let forked = conversation.program.probe(async |command| {
+        let mut server = serve_for(conversation, command).await?;
+        Ok(copy(&mut server, conversation, Lifetime::Kept).await)
+    });
+    forked.await?.map_err(|error| refused("copy", &error))
+}
+
+fn refused(action: &str, error: &io::Error) -> Problem {
+    let cause = format!("Codex could not {action} the conversation: {}.", error.to_string().trim_end_matches('.'));
+    Problem::new(cause, "Codex records a conversation from its first message on. Check that it has had one.")
+}
+
+/// A server that may load this conversation, and will run nothing of its folder's.
+async fn serve_for(conversation: &Conversation, mut command: Command) -> io::Result<Server> {
+    command.args(Trust::of(&conversation.folder, false).arguments());
+    serve(command).await
+}
+
+#[derive(PartialEq)]
+enum Lifetime {
+    Kept,
+    Ephemeral,
+}
+
+/// Codex loads the copy that it makes, so hooks and MCP servers are turned off for that.
+async fn copy(server: &mut Server, conversation: &Conversation, lifetime: Lifetime) -> io::Result<String> {
+    let Conversation { id, folder, .. } = conversation;
+    let source = server.call("thread/read", json!({"threadId": id})).await?;
+    let settings = server.call("config/read", json!({"cwd": folder})).await?;
+    let servers = settings["config"]["mcp_servers"].as_object().into_iter().flatten();
+    let servers: Value = servers.map(|(name, _)| (name.as_str(), json!({"enabled": false}))).collect();
+    let mut params = json!({
+        "threadId": id,
+        "cwd": folder,
+        "excludeTurns": true,
+        "ephemeral": lifetime == Lifetime::Ephemeral,
+        "config": {"features.hooks": false, "features.plugins": false, "mcp_servers": servers},
+    });
+    // Left alone, the copy of a local model's conversation would go to the person's account.
+    if lifetime == Lifetime::Kept && source["thread"]["modelProvider"] != BRAIN {
+        params["modelProvider"] = source["thread"]["modelProvider"].clone();
+        params["model"] = source["thread"]["model"].clone();
+    }
+    Ok(server.call("thread/fork", params).await?["thread"]["id"].text().to_owned())
+}
