@@ -8,7 +8,7 @@ use crate::codex::trust::Trust;
 use crate::codex::writers::Claim;
 use crate::codex::{BRAIN, is_unknown_thread};
 use crate::dialect::{Loose, Output};
-use crate::{Event, Exit, program};
+use crate::{Event, Exit, TurnEnd, program};
 
 pub enum Step {
     Initialize,
@@ -94,7 +94,7 @@ impl Codex {
         out.events.push(Event::Opened { conversation: thread.to_owned() });
         out.events.extend(self.settings.adopt(opened));
         if self.turn.is_some() {
-            self.end_with_note("A new conversation starts here. The agent remembers nothing from above.", out);
+            self.end_here(None, TurnEnd::Completed, out);
         } else if self.recorded || !self.held.is_empty() {
             out.events.push(Event::Ready);
         } else {

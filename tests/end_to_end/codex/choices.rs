@@ -1,0 +1,115 @@
+//! Models, efforts, permission modes and brains, all of which stick to a Codex thread.
+
+use tandem_fixtures::Model;
+
+use super::*;
+
+fn model_and_effort(tandem: &Tandem) -> (Value, Value) {
+    tandem.exchange("hello");
+    let request: Value = serde_json::from_str(&last_request(tandem)).unwrap();
+    (request["model"].clone(), request["reasoning"]["effort"].clone())
+}
+
+/// The sandbox that the model was last told of.
+fn sandbox(tandem: &Tandem) -> String {
+    last_request(tandem).rsplit_once("`sandbox_mode` is `").unwrap().1.split('`').next().unwrap().to_owned()
+}
+
+#[track_caller]
+fn assert_asks(tandem: &Tandem, expected_sandbox: &str) {
+    asked(tandem, "create a file called guarded");
+    answer(tandem, "deny");
+    assert_eq!(sandbox(tandem), expected_sandbox);
+}
+
+#[test]
+fn the_default_model_and_effort_come_back_also_in_another_process() {
+    let tandem = codex();
+    let default = model_and_effort(&tandem);
+    for restarts in [false, true] {
+        set(&tandem, &["--model", "gpt-5.5", "--effort", "high"]);
+        assert_eq!(model_and_effort(&tandem), (json!("gpt-5.5"), json!("high")));
+        if restarts {
+            tandem.run(&["quit"]);
+        }
+        set(&tandem, &["--model", "default", "--effort", "default"]);
+        assert_eq!(model_and_effort(&tandem), default);
+    }
+    tandem.run(&["quit"]);
+    configure(&tandem, "model = 'gpt-5.5'\nmodel_reasoning_effort = 'xhigh'", "");
+    assert_eq!(model_and_effort(&tandem), (json!("gpt-5.5"), json!("xhigh")));
+}
+
+#[test]
+fn leaving_yolo_restores_the_threads_own_sandbox_across_a_restart() {
+    let tandem = Tandem::with_agents();
+    import(&tandem, &run_exec(&tandem, "project", &["--sandbox", "read-only", "hello"]));
+    set(&tandem, &["--permissions", "yolo"]);
+    tandem.exchange("create a file called free");
+    assert!(tandem.sandbox.path("project/free").exists());
+    assert_eq!(sandbox(&tandem), "danger-full-access");
+    tandem.run(&["quit"]);
+    set(&tandem, &["--permissions", "ask"]);
+    assert_asks(&tandem, "read-only");
+}
+
+#[test]
+fn ask_asks_in_a_thread_begun_in_yolo_and_the_settings_are_left_alone() {
+    let tandem = Tandem::with_agents();
+    let before = config(&tandem);
+    let tandem = codex_with(tandem, &["--permissions", "yolo"]);
+    tandem.exchange("create a file called free");
+    set(&tandem, &["--permissions", "ask"]);
+    assert_asks(&tandem, "workspace-write");
+    tandem.run(&["quit"]);
+    assert_asks(&tandem, "workspace-write");
+    assert_eq!(config(&tandem), before);
+}
+
+#[test]
+fn ask_asks_though_the_cli_and_its_settings_give_full_access() {
+    let tandem = Tandem::with_agents();
+    configure(&tandem, "approval_policy = 'never'\nsandbox_mode = 'danger-full-access'", "");
+    import(&tandem, &run_exec(&tandem, "project", &["hello"]));
+    assert_eq!(sandbox(&tandem), "danger-full-access");
+    assert_asks(&tandem, "workspace-write");
+}
+
+#[test]
+fn in_auto_codexs_reviewer_decides() {
+    let tandem = codex_with(Tandem::with_agents(), &["--permissions", "auto"]);
+    tandem.sandbox.model.rule(|_, request| {
+        let verdict = r#"{"risk_level": "low", "user_authorization": "high", "outcome": "allow", "rationale": "Asked."}"#;
+        request["text"]["format"].is_object().then(|| tandem_fixtures::plain(verdict))
+    });
+    tandem.exchange("create a file called notes");
+    assert!(tandem.sandbox.path("project/notes").exists());
+    set(&tandem, &["--permissions", "ask"]);
+    assert_asks(&tandem, "workspace-write");
+}
+
+#[test]
+fn a_brain_gets_its_own_key_or_none_and_never_the_sign_in() {
+    for (suffix, key) in [("", None), ("/v1/", Some("BRAIN_KEY"))] {
+        let (mut tandem, brain) = (Tandem::with_agents(), Model::start());
+        tandem.sandbox.set("BRAIN_KEY", "the-brains-key");
+        write(&tandem, "codex/auth.json", r#"{"OPENAI_API_KEY": "the-persons-key"}"#);
+        let url = brain.url() + suffix;
+        let mut options = vec!["--endpoint", &url, "--model", "llama", "--context-window", "50000"];
+        options.extend(key.iter().flat_map(|key| ["--key-variable", key]));
+        let tandem = codex_with(tandem, &options);
+        tandem.exchange("hello");
+        tandem.run(&["quit"]);
+        assert_eq!(tandem.exchange("what did I say first?"), "assistant: You began with: hello");
+        tandem.run(&["agent", "fork", "ada", "Twin"]);
+        tandem.run(&["agent", "send", "twin", "and you"]);
+        tandem.run(&["agent", "wait", "twin"]);
+
+        let headers = brain.last_headers();
+        let sent = headers.lines().find(|line| line.starts_with("authorization"));
+        assert_eq!(sent, key.map(|_| r#"authorization: "Bearer the-brains-key""#));
+        assert!(brain.requests()[2].contains(r#""model":"llama""#) && tandem.sandbox.model.requests().is_empty());
+        assert!((40_000..=50_000).contains(&shown(&tandem)["context"]["window"].as_u64().unwrap()));
+        assert_eq!(tandem.run(&["session", "list", "project"]).as_array().unwrap().len(), 2);
+    }
+}
