@@ -1,6 +1,6 @@
 //! How a turn ended.
 
-use jiff::{Timestamp, ToSpan, Zoned, civil};
+use jiff::{Timestamp, ToSpan, ZonedDateTime, civil};
 use serde_json::Value;
 use tandem_protocol::Provider;
 
@@ -22,7 +22,7 @@ pub fn read(turn: &Value, resets_at: Option<Timestamp>) -> TurnEnd {
     };
     let failure = match failure {
         Failure::Limit { .. } => {
-            let now = Zoned::now();
+            let now = ZonedDateTime::now();
             let resets_at = resets_at.filter(|reset| *reset > now.timestamp());
             Failure::Limit { resets_at: resets_at.or_else(|| named_time(words, &now)) }
         }
@@ -32,12 +32,12 @@ pub fn read(turn: &Value, resets_at: Option<Timestamp>) -> TurnEnd {
 }
 
 /// The end of the minute in "try again at 8:06 AM." or "Try again at Jan 5th, 2027 8:06 AM."
-fn named_time(words: &str, now: &Zoned) -> Option<Timestamp> {
+fn named_time(words: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     let time = words.rsplit_once("again at ")?.1.trim_end_matches('.');
     let time = ["st,", "nd,", "rd,", "th,"].iter().fold(time.to_owned(), |time, suffix| time.replace(suffix, ""));
     let today = || civil::Time::strptime("%I:%M %p", &time).map(|time| now.date().to_datetime(time));
     let time = civil::DateTime::strptime("%b %d %Y %I:%M %p", &time).or_else(|_| today()).ok()?;
-    time.to_zoned(now.time_zone().clone()).ok()?.timestamp().checked_add(1.minute()).ok()
+    time.to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp().checked_add(1.minute()).ok()
 }
 
 #[cfg(test)]
@@ -46,7 +46,7 @@ mod tests {
 
     #[test]
     fn a_reset_is_read_from_the_words_in_local_time() {
-        let now: Zoned = "2027-01-04T06:00+02:00[+02:00]".parse().unwrap();
+        let now: ZonedDateTime = "2027-01-04T06:00+02:00[+02:00]".parse().unwrap();
         let read = |words| named_time(words, &now).map(|time| time.to_string());
         assert_eq!(read("Upgrade or try again at 8:06 PM.").unwrap(), "2027-01-04T18:07:00Z");
         assert_eq!(read("Try again at Feb 2nd, 2027 12:30 AM.").unwrap(), "2027-02-01T22:31:00Z");
