@@ -9,7 +9,7 @@ use tandem_protocol::{Command, RecordedSession, SessionCommand, SessionFilter, S
 
 use crate::intent::Intent;
 use crate::look::{Tone, font, space};
-use crate::widget::{caption, elide, fact, icon, inline, label, one_line};
+use crate::widget::{caption, elide, fact, icon, inline, one_line};
 use crate::{provider, words};
 
 pub const ROW_HEIGHT: f32 = 50.0;
@@ -33,25 +33,22 @@ pub fn open(session: &RecordedSession) -> Intent {
     session.agent.clone().map_or_else(|| Intent::Start(import(session, None).into()), Intent::Select)
 }
 
-/// Two lines, whose texts are cut to about `room` characters.
-pub fn summary<'a, M: 'a>(session: &'a RecordedSession, listed_in: Option<&Path>, room: usize) -> Row<'a, M> {
+pub fn summary<'a, M: 'a>(session: &'a RecordedSession, listed_in: Option<&Path>) -> Row<'a, M> {
     let marks = [
         session.elsewhere.then_some((Icon::Eye, "running elsewhere", Tone::Accent)),
         session.agent.is_some().then_some((Icon::Check, "already added", Tone::Good)),
     ];
-    let title_room = room.saturating_sub(18 * marks.iter().flatten().count() + 10);
-    let heading = row![one_line(label(elide(&session.title, title_room), Tone::Text).font(font::MEDIUM))]
+    let heading = row![one_line(&session.title, Tone::Text).font(font::MEDIUM)]
         .extend(marks.into_iter().flatten().map(|(sign, words, tone)| fact(sign, words, tone).into()))
         .push(caption(words::age(session.updated), Tone::Faint));
 
     let folder = (listed_in != Some(&session.folder)).then(|| (Icon::Folder, words::folder_name(&session.folder)));
     let places = [folder, session.branch.clone().map(|branch| (Icon::GitBranch, branch))];
-    let places: Vec<_> =
-        places.into_iter().flatten().map(|(sign, name)| (sign, elide(&name, 20).into_owned())).collect();
-    let prompt_room = room.saturating_sub(places.iter().map(|(_, name)| name.chars().count() + 5).sum());
+    let places =
+        places.into_iter().flatten().map(|(sign, name)| fact(sign, elide(&name, 20).into_owned(), Tone::Faint).into());
     let prompt = session.first_prompt.as_deref().filter(|prompt| *prompt != session.title).unwrap_or_default();
-    let details = row(places.into_iter().map(|(sign, name)| fact(sign, name, Tone::Faint).into()))
-        .push(one_line(caption(elide(prompt, prompt_room), Tone::Muted)))
+    let details = row(places)
+        .push(one_line(prompt, Tone::Muted).small())
         .push(session.bytes.map(|size| caption(words::bytes(size), Tone::Faint)));
 
     let lines = column![inline(heading).spacing(space::M), inline(details).spacing(space::M)].spacing(space::HAIR);

@@ -11,12 +11,16 @@ pub enum Shortcut {
     PreviousAgent,
     Rename,
     AgentMenu,
+    FolderMenu,
     Sessions,
     Attach,
     EditQueued,
+    WithdrawQueued,
     Model,
     Effort,
+    Permissions,
     Plan,
+    Context,
     Usage,
     /// Of a question, counted from one.
     Choice(u8),
@@ -46,18 +50,22 @@ const PLAIN: Modifiers = Modifiers::empty();
 const COMMAND: Modifiers = Modifiers::COMMAND;
 const COMMAND_SHIFT: Modifiers = COMMAND.union(Modifiers::SHIFT);
 
-const TABLE: [(Shortcut, Modifiers, Stroke); 27] = [
+const TABLE: [(Shortcut, Modifiers, Stroke); 31] = [
     (Shortcut::AddFolder, COMMAND, Stroke::Letter('o')),
     (Shortcut::NewAgent, COMMAND, Stroke::Letter('n')),
     (Shortcut::NextAgent, Modifiers::ALT, Stroke::Named(Named::ArrowDown)),
     (Shortcut::PreviousAgent, Modifiers::ALT, Stroke::Named(Named::ArrowUp)),
     (Shortcut::Rename, PLAIN, Stroke::Named(Named::F2)),
     (Shortcut::AgentMenu, COMMAND, Stroke::Letter('.')),
+    (Shortcut::FolderMenu, COMMAND_SHIFT, Stroke::Letter('o')),
     (Shortcut::Sessions, COMMAND, Stroke::Letter('r')),
     (Shortcut::Attach, COMMAND, Stroke::Letter('i')),
     (Shortcut::EditQueued, COMMAND, Stroke::Letter('e')),
+    (Shortcut::WithdrawQueued, COMMAND_SHIFT, Stroke::Letter('d')),
     (Shortcut::Model, COMMAND_SHIFT, Stroke::Letter('m')),
     (Shortcut::Effort, COMMAND_SHIFT, Stroke::Letter('e')),
+    (Shortcut::Permissions, COMMAND_SHIFT, Stroke::Letter('a')),
+    (Shortcut::Context, COMMAND_SHIFT, Stroke::Letter('k')),
     (Shortcut::Plan, COMMAND_SHIFT, Stroke::Letter('l')),
     (Shortcut::Usage, COMMAND_SHIFT, Stroke::Letter('u')),
     (Shortcut::Settings, COMMAND, Stroke::Letter(',')),

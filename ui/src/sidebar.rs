@@ -9,7 +9,7 @@ use crate::intent::Intent;
 use crate::look::{Tone, font, size, space, style};
 use crate::menu::Topic;
 use crate::shortcut::Shortcut;
-use crate::widget::{Button, Kind, caption, elide, glyph, hint, icon, inline, label, one_line, orb, scroll};
+use crate::widget::{Button, Kind, caption, glyph, hint, icon, inline, label, one_line, orb, scroll};
 use crate::{provider, words};
 
 const WIDTH: f32 = 251.0;
@@ -45,11 +45,11 @@ pub fn view<'a>(snapshot: &'a Snapshot, selected: Option<&AgentId>) -> Element<'
 
 fn section<'a>(snapshot: &'a Snapshot, folder: &'a Folder, selected: Option<&AgentId>) -> Column<'a, Intent> {
     let new_agent = Intent::NewAgent(folder.path.clone());
-    let name = one_line(caption(elide(&folder.name, 24), Tone::Muted).font(font::BOLD));
+    let name = one_line(&folder.name, Tone::Muted).small().font(font::BOLD);
     let menu = Topic::Folder(folder.path.clone()).opened_by(Button::icon(Icon::Ellipsis).small());
     let heading = row![
         hint(name, words::short_path(&folder.path), None),
-        hint(menu, "Sessions, trust and more", None),
+        hint(menu, "Sessions, trust and more", Some(Shortcut::FolderMenu)),
         hint(Button::icon(Icon::Plus).small().on_press(new_agent.clone()), "New agent", Some(Shortcut::NewAgent)),
     ];
     let heading = inline(heading).spacing(0).height(size::CONTROL).padding(padding::left(space::S).right(space::HAIR));
@@ -81,14 +81,13 @@ fn agent_row(agent: &Agent, has_microphone: bool) -> Button<'_, Intent> {
             (agent.vitals.background > 0).then(|| (words::counted(agent.vitals.background, "job"), Tone::Accent))
         }
     };
-    let room = if mark.is_some() { 15 } else { 26 } - 3 * usize::from(has_microphone);
     let state = mark.map(|(words, tone)| {
         let dot = container(gap()).width(DOT).height(DOT).style(style::solid(tone, DOT));
         inline(row![dot, caption(words, tone)]).spacing(space::XS + space::HAIR)
     });
     let line = row![
         glyph(provider::mark(agent.profile.provider)),
-        one_line(label(elide(&agent.profile.name, room), Tone::Text)),
+        one_line(&agent.profile.name, Tone::Text),
         has_microphone.then(|| icon(Icon::Mic, Tone::Accent).size(size::UI)),
         state,
     ];

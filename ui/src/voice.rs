@@ -7,7 +7,7 @@ use tandem_protocol::{AgentState, Model, ModelState, Snapshot, VoiceCommand, Voi
 use crate::look::{Tone, font, space};
 use crate::shortcut::Shortcut;
 use crate::widget::orb::orb;
-use crate::widget::{Button, Kind, caption, elide, gauge, hint, inline, label, one_line};
+use crate::widget::{Button, Kind, elide, gauge, hint, inline, label, one_line};
 use crate::words::bytes;
 
 const ORB: f32 = 44.0;
@@ -27,7 +27,7 @@ pub fn bar(snapshot: &Snapshot) -> Option<Element<'_, VoiceCommand>> {
         VoicePhase::Speaking => ("Speaking", "Click the orb to hush.".into()),
     };
     let orb = Button::new(orb(voice.phase, voice.level, ORB)).on_press(VoiceCommand::Hush);
-    let words = column![label(phase, Tone::Text).font(font::MEDIUM), one_line(caption(help, Tone::Muted))];
+    let words = column![label(phase, Tone::Text).font(font::MEDIUM), one_line(help, Tone::Muted).small()];
     let off = Button::text(if voice.phase == VoicePhase::Starting { "Cancel" } else { "Turn off" }).kind(Kind::Quiet);
     let bar = row![
         hint(orb, "Stop speaking", None),
@@ -42,7 +42,7 @@ fn download<'a>(snapshot: &Snapshot) -> Option<Element<'a, VoiceCommand>> {
     let under_way = |model: &&Model| matches!(model.state, ModelState::Downloading { .. } | ModelState::Converting);
     let model = snapshot.models.iter().find(under_way)?;
     let done = model.downloaded_bytes() as f32 / model.download_bytes.max(1) as f32;
-    let words = one_line(caption(format!("{}: {}", model.name, model_state(model)), Tone::Muted));
+    let words = one_line(format!("{}: {}", model.name, model_state(model)), Tone::Muted).small();
     Some(column![words, gauge(done, Tone::Accent)].spacing(space::XS).width(200).into())
 }
 

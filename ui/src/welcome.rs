@@ -12,7 +12,6 @@ use crate::{provider, session};
 
 pub const RECENT_SESSIONS: usize = 4;
 const WIDTH: f32 = 540.0;
-const ROW_CHARS: usize = 64;
 const ABOUT: &str = "Run Claude Code, Codex and Grok side by side, and talk to them. They keep working when you close \
     the window, and your voice stays on this machine.";
 
@@ -44,9 +43,9 @@ pub fn view<'a>(snapshot: &'a Snapshot, recent: &'a [RecordedSession]) -> Elemen
 }
 
 fn sessions(recent: &[RecordedSession]) -> Element<'_, Intent> {
-    let rows = recent.iter().map(|recorded| {
-        Button::new(session::summary(recorded, None, ROW_CHARS)).on_press(session::open(recorded)).into()
-    });
+    let rows = recent
+        .iter()
+        .map(|recorded| Button::new(session::summary(recorded, None)).on_press(session::open(recorded)).into());
     let all = row![caption("All sessions", Tone::Accent), caption(Shortcut::Sessions.label(), Tone::Faint)];
     let heading = row![
         caption("Pick up where you left off", Tone::Muted).font(font::MEDIUM).width(Fill),

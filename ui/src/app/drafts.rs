@@ -52,18 +52,22 @@ impl App {
         let (agent, provider, awake) = (shown.profile.id.clone(), shown.profile.provider, shown.vitals.awake);
         let draft = self.drafts.entry(agent.clone()).or_default();
         let task = match message {
-            composer::Message::Edit(action) if !action.is_edit() => {
-                draft.edit(action);
-                return Task::none();
-            }
-            composer::Message::Edit(action) => {
-                draft.edit(action);
+            composer::Message::Edit(change) => {
+                let is_edit = change.is_edit();
+                match draft.edit(change) {
+                    Err(problem) => return Task::done(Message::Refused(problem)),
+                    Ok(()) if !is_edit => return Task::none(),
+                    Ok(()) => {}
+                }
                 let (pause, timer) = after(PAUSE, Message::Draft(agent, Event::Paused)).abortable();
                 let starts_typing = self.typing.replace(timer.abort_on_drop()).is_none();
                 return Task::batch([pause, if starts_typing && !awake { self.warm() } else { Task::none() }]);
             }
             // The draft stays where the person can see it.
             composer::Message::Submit { .. } if !matches!(self.hub, Hub::Connected(_)) => return Task::none(),
+            composer::Message::Submit { now: true } if draft.is_empty() && provider.steers() => {
+                self.in_thread(|thread| thread.last_queued().map(thread::Message::SendNow))
+            }
             composer::Message::Submit { now } => match draft.submit() {
                 Some(message) => self.send(message, now && provider.steers()),
                 None => self.save_draft(&agent),
@@ -99,7 +103,7 @@ impl App {
                 }
             }
         };
-        Task::batch([self.focus_composer(), task])
+        Task::batch([self.focus_input(), task])
     }
 
     pub(super) fn on_draft(&mut self, agent: AgentId, event: Event) -> Task<Message> {

@@ -44,10 +44,10 @@ impl App {
             }
         }
         if let Some(thread) = self.thread.as_mut().filter(|_| !changes.is_empty()) {
-            let was_asking = thread.is_asking();
+            let asked = thread.open_request().cloned();
             tasks.push(thread.apply(changes).map(Message::Thread));
-            if was_asking && !thread.is_asking() {
-                tasks.push(self.focus_composer());
+            if thread.open_request() != asked.as_ref() {
+                tasks.push(self.focus_input());
             }
             tasks.push(self.load_thumbnails());
         }

@@ -6,7 +6,8 @@ use tandem_protocol::{AgentCommand, Command, ModelsCommand, Reply};
 use super::{App, Message};
 use crate::intent::Intent;
 use crate::sheet::{self, Question, Sheet};
-use crate::{composer, menu, thread};
+use crate::thread::{self, Thread};
+use crate::{composer, menu};
 
 impl App {
     pub(super) fn on_intent(&mut self, intent: Intent) -> Task<Message> {
@@ -107,15 +108,20 @@ impl App {
     fn uncover(&mut self, next: impl IntoIterator<Item = Message>) -> Task<Message> {
         let next: Vec<_> = next.into_iter().map(|message| self.update(message)).collect();
         let hold = self.thread.as_mut().map_or_else(Task::none, |thread| thread.apply([]).map(Message::Thread));
-        Task::batch([self.focus_composer(), hold].into_iter().chain(next))
+        Task::batch([self.focus_input(), hold].into_iter().chain(next))
     }
 
     pub(super) fn is_covered(&self) -> bool {
         self.sheet.is_some() || self.menu.is_some()
     }
 
-    pub(super) fn focus_composer(&self) -> Task<Message> {
-        if self.is_covered() { Task::none() } else { composer::focus() }
+    /// What is typed next answers an open question, unless a message is already under way.
+    pub(super) fn focus_input(&self) -> Task<Message> {
+        if self.is_covered() {
+            return Task::none();
+        }
+        let unstarted = |thread: &&Thread| self.drafts.get(thread.agent()).is_none_or(composer::Draft::is_empty);
+        self.thread.as_ref().filter(unstarted).and_then(Thread::focus_request).unwrap_or_else(composer::focus)
     }
 
     pub(super) fn load_thumbnails(&mut self) -> Task<Message> {

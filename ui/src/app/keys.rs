@@ -43,7 +43,7 @@ impl App {
         if self.is_covered() {
             return Task::none();
         }
-        Task::batch([composer::focus(), self.on_composer(composer::Message::Edit(composer::paste(text)))])
+        Task::batch([composer::focus(), self.on_composer(composer::Message::Edit(composer::Change::paste(text)))])
     }
 
     pub(super) fn on_arrow(&mut self, step: isize, shift: bool) -> Task<Message> {
@@ -74,6 +74,11 @@ impl App {
             Shortcut::AgentMenu => self.on_intent(Intent::Menu(Topic::Agent)),
             Shortcut::Model => self.on_intent(Intent::Menu(Topic::Model)),
             Shortcut::Effort => self.on_intent(Intent::Menu(Topic::Effort)),
+            Shortcut::Permissions => self.on_intent(Intent::Menu(Topic::Permissions)),
+            Shortcut::Context => self.on_intent(Intent::Menu(Topic::Context)),
+            Shortcut::FolderMenu => {
+                self.nearest_folder().map_or_else(Task::none, |path| self.on_intent(Intent::Menu(Topic::Folder(path))))
+            }
             Shortcut::Usage => self.on_intent(Intent::Menu(Topic::Usage)),
             Shortcut::Plan => {
                 let toggle = self.agent().and_then(|agent| toggle_plan(&agent.profile, &self.snapshot));
@@ -81,7 +86,8 @@ impl App {
             }
             Shortcut::Attach => self.on_composer(composer::Message::PickImages),
             Shortcut::Voice => self.on_composer(composer::Message::Voice),
-            Shortcut::EditQueued => self.in_thread(Thread::edit_last_queued),
+            Shortcut::EditQueued => self.in_thread(|thread| thread.last_queued().map(thread::Message::Edit)),
+            Shortcut::WithdrawQueued => self.in_thread(|thread| thread.last_queued().map(thread::Message::Withdraw)),
             Shortcut::Allow => self.answer(Input::Decide(Decision::Allow)),
             Shortcut::Always => self.answer(Input::Decide(Decision::Always)),
             Shortcut::Deny => self.answer(Input::Decide(Decision::Deny)),
@@ -117,11 +123,11 @@ impl App {
         self.on_sheet(sheet::Message::Sessions(message))
     }
 
-    fn answer(&mut self, input: Input) -> Task<Message> {
+    pub(super) fn answer(&mut self, input: Input) -> Task<Message> {
         self.in_thread(|thread| thread.input(input))
     }
 
-    fn in_thread(&mut self, message: impl FnOnce(&Thread) -> Option<thread::Message>) -> Task<Message> {
+    pub(super) fn in_thread(&mut self, message: impl FnOnce(&Thread) -> Option<thread::Message>) -> Task<Message> {
         self.thread.as_ref().and_then(message).map_or_else(Task::none, |message| self.on_thread(message))
     }
 }

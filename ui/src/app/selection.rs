@@ -26,9 +26,8 @@ impl App {
     }
 
     pub(super) fn select(&mut self, agent: AgentId) -> Task<Message> {
-        let focus = self.focus_composer();
         if self.selected() == Some(&agent) {
-            return focus;
+            return self.focus_input();
         }
         // If this fails, the next window opens on another agent: not worth a complaint.
         let _ = fs::write(self.home.root().join(LAST_SHOWN), agent.as_str());
@@ -36,7 +35,7 @@ impl App {
         let watch = self.thread.insert(Thread::new(agent.clone())).watch();
         (self.refusal, self.typing, self.recent) = (None, None, None);
         Task::batch([
-            focus,
+            self.focus_input(),
             save,
             self.run(watch),
             self.load_draft(agent.clone()),

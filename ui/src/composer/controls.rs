@@ -61,7 +61,11 @@ fn permissions<'a>(profile: &Profile, snapshot: &Snapshot) -> Element<'a, Intent
     let sign = icon(if imposed.is_some() { Icon::Lock } else { mode.sign }, mode.tone).size(size::SMALL);
     let picker = picker(row![sign, caption(mode.name, mode.tone)], Topic::Permissions);
     let picker = picker.kind(if permissions == Permissions::Yolo { Kind::Tinted(Tone::Danger) } else { Kind::Quiet });
-    hint(picker, imposed.map_or(mode.meaning.into(), |_| provider::locked_by_settings(profile.provider)), None)
+    hint(
+        picker,
+        imposed.map_or(mode.meaning.into(), |_| provider::locked_by_settings(profile.provider)),
+        Some(Shortcut::Permissions),
+    )
 }
 
 fn plan<'a>(profile: &Profile, snapshot: &Snapshot) -> Option<Element<'a, Intent>> {

@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::mem::take;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use iced::widget::text_editor::{Action, Content, Edit, Motion};
-use tandem_protocol::Draft as Stored;
+use tandem_protocol::{Draft as Stored, Outcome};
+
+use super::{Change, Text};
 
 #[derive(Default)]
 pub struct Draft {
-    pub content: Content,
+    pub text: Text,
     /// The hub's own copies.
     images: Vec<PathBuf>,
     /// The person's files. They go to the hub one at a time, so that a refusal costs only the file at fault.
@@ -25,13 +25,9 @@ struct Saving {
     attached: Option<PathBuf>,
 }
 
-pub fn paste(text: String) -> Action {
-    Action::Edit(Edit::Paste(Arc::new(text)))
-}
-
 impl Draft {
     pub fn is_empty(&self) -> bool {
-        self.content.is_empty() && self.shown_images().next().is_none()
+        self.text.is_empty() && self.shown_images().next().is_none()
     }
 
     pub fn stored_images(&self) -> &[PathBuf] {
@@ -42,9 +38,9 @@ impl Draft {
         self.images.iter().chain(&self.attaching)
     }
 
-    pub fn edit(&mut self, action: Action) {
-        self.unsaved |= action.is_edit();
-        self.content.perform(action);
+    pub fn edit(&mut self, change: Change) -> Outcome<()> {
+        self.unsaved |= change.is_edit();
+        self.text.change(change)
     }
 
     pub fn attach(&mut self, files: Vec<PathBuf>) {
@@ -60,24 +56,16 @@ impl Draft {
     /// Empties it, and returns what there was to send.
     pub fn submit(&mut self) -> Option<Stored> {
         self.unsaved |= !self.is_empty();
-        let text = take(&mut self.content).text().trim_end().to_owned();
+        let text = take(&mut self.text).whole().trim_end().to_owned();
         let images: Vec<_> = take(&mut self.images).into_iter().chain(take(&mut self.attaching)).collect();
         (!text.is_empty() || !images.is_empty()).then_some(Stored { text, images })
     }
 
     /// Puts a refused message back, ahead of anything typed since.
     pub fn restore(&mut self, message: Stored) {
-        self.prepend(message.text);
+        self.text.prepend(&message.text);
         self.attach(message.images);
         self.unsaved = true;
-    }
-
-    fn prepend(&mut self, text: String) {
-        if !text.is_empty() {
-            self.content.perform(Action::Move(Motion::DocumentStart));
-            self.content.perform(paste(if self.content.is_empty() { text } else { text + "\n" }));
-            self.content.perform(Action::Move(Motion::DocumentEnd));
-        }
     }
 
     /// Takes in what the hub has, which another client may have changed.
@@ -86,9 +74,9 @@ impl Draft {
             if self.unsaved || self.saving.is_some() || stored == self.stored(None) {
                 return;
             }
-            self.content = Content::new();
+            self.text = Text::default();
         }
-        self.prepend(stored.text);
+        self.text.prepend(&stored.text);
         (self.images, self.loaded) = (stored.images, true);
     }
 
@@ -121,7 +109,7 @@ impl Draft {
     }
 
     fn stored<'a>(&'a self, more: impl IntoIterator<Item = &'a PathBuf>) -> Stored {
-        Stored { text: self.content.text(), images: self.images.iter().chain(more).cloned().collect() }
+        Stored { text: self.text.whole(), images: self.images.iter().chain(more).cloned().collect() }
     }
 }
 
@@ -142,7 +130,7 @@ mod tests {
     #[test]
     fn what_is_typed_before_the_stored_draft_arrives_joins_it() {
         let mut draft = Draft::default();
-        draft.edit(paste("today".into()));
+        draft.edit(Change::paste("today".into())).unwrap();
         assert_eq!(draft.save(), None);
         draft.load(stored("yesterday", &["copy"]));
         assert_eq!(draft.save(), Some(stored("yesterday\ntoday", &["copy"])));
@@ -151,7 +139,7 @@ mod tests {
     #[test]
     fn the_hubs_copy_replaces_only_a_draft_that_is_saved() {
         let mut draft = loaded();
-        draft.edit(paste("mine".into()));
+        draft.edit(Change::paste("mine".into())).unwrap();
         draft.load(stored("stale", &[]));
         assert_eq!(draft.save(), Some(stored("mine", &[])));
         draft.saved(Some(Vec::new()));
@@ -182,7 +170,7 @@ mod tests {
     #[test]
     fn a_refused_message_returns_ahead_of_what_was_typed_since() {
         let mut draft = loaded();
-        draft.edit(paste("typed since".into()));
+        draft.edit(Change::paste("typed since".into())).unwrap();
         draft.restore(stored("refused", &["1"]));
         assert_eq!(draft.submit(), Some(stored("refused\ntyped since", &["1"])));
     }

@@ -20,7 +20,7 @@ pub fn context<'a>(agent: &Agent) -> Option<Element<'a, Intent>> {
         false => (context_tone(fill), format!("{}%", fill.percent())),
     };
     let face = row![ring(fill.percent() as f32 / 100.0, tone), caption(words, tone)];
-    Some(hint(Topic::Context.opened_by(chip(face)), "Context used", None))
+    Some(hint(Topic::Context.opened_by(chip(face)), "Context used", Some(Shortcut::Context)))
 }
 
 pub fn context_tone(fill: ContextFill) -> Tone {

@@ -3,31 +3,31 @@
 pub mod controls;
 mod draft;
 pub mod meters;
+mod text;
 
 use std::path::PathBuf;
 
-use iced::keyboard::{Key, Modifiers, key::Named};
-use iced::widget::text::Wrapping;
-use iced::widget::text_editor::{Action, Binding, KeyPress, Status};
-use iced::widget::{container, operation, row, stack, text_editor};
+use iced::keyboard::Modifiers;
+use iced::widget::{container, operation, row, stack};
 use iced::{Element, Fill, Task, padding};
 use lucide_icons::Icon;
 use tandem_protocol::{Agent, Snapshot};
 
-pub use draft::{Draft, paste};
+pub use draft::Draft;
+pub use text::{Change, Text};
 
-use crate::look::{Tone, size, space, style};
+use crate::look::{Tone, size, space};
 use crate::provider;
 use crate::shortcut::{Shortcut, chord};
 use crate::thumbnail::{self, Thumbnails};
-use crate::widget::{Button, Gate, Kind, caption, elide, hint, inline, one_line, scroll_sideways};
+use crate::widget::{Button, Gate, Kind, elide, hint, inline, one_line, scroll_sideways};
 
 const EDITOR: &str = "composer";
 const MAX_HEIGHT: f32 = 220.0;
 
 #[derive(Clone, Debug)]
 pub enum Message {
-    Edit(Action),
+    Edit(Change),
     Submit { now: bool },
     PickImages,
     Attach(Vec<PathBuf>),
@@ -46,25 +46,22 @@ pub fn can_stop(agent: &Agent) -> bool {
 }
 
 pub fn view<'a>(draft: &'a Draft, agent: &Agent, snapshot: &Snapshot, thumbnails: &Thumbnails) -> Element<'a, Message> {
-    let has_images = draft.shown_images().next().is_some();
-    let above = if has_images { thumbnail::HEIGHT + space::S } else { 0.0 };
-    let editor = text_editor(&draft.content)
+    let held = draft.text.held().map(|card| card.map(Message::Edit));
+    let attached: Vec<_> = draft.shown_images().map(|image| attachment(image, thumbnails)).chain(held).collect();
+    let above = if attached.is_empty() { 0.0 } else { thumbnail::HEIGHT + space::S };
+    let editor = draft
+        .text
+        .editor(Message::Edit, |now| Message::Submit { now })
         .id(EDITOR)
         .placeholder(format!("Message {}", elide(&agent.profile.name, 40)))
-        .on_action(Message::Edit)
-        .key_binding(|press| enter_submits(press, |now| Message::Submit { now }))
-        .size(size::BODY)
-        .line_height(size::leading(size::BODY))
-        .wrapping(Wrapping::WordOrGlyph)
         .padding(padding::all(space::M).top(space::M + above).bottom(size::CONTROL + space::M))
-        .max_height(MAX_HEIGHT + above)
-        .style(style::editor);
-    let images = has_images.then(|| {
-        let images = row(draft.shown_images().map(|image| attachment(image, thumbnails))).spacing(space::S);
-        container(scroll_sideways(images)).padding(padding::horizontal(space::M).top(space::M))
+        .max_height(MAX_HEIGHT + above);
+    let attached = (!attached.is_empty()).then(|| {
+        let attached = scroll_sideways(row(attached).spacing(space::S));
+        container(attached).padding(padding::horizontal(space::M).top(space::M))
     });
     let tools = container(tools(draft, agent, snapshot)).align_bottom(Fill).padding(space::S);
-    stack![Gate::still(editor), tools, images].into()
+    stack![Gate::still(editor), tools, attached].into()
 }
 
 fn attachment<'a>(image: &PathBuf, thumbnails: &Thumbnails) -> Element<'a, Message> {
@@ -91,19 +88,10 @@ fn tools<'a>(draft: &Draft, agent: &Agent, snapshot: &Snapshot) -> Element<'a, M
     let send = send.on_press((!draft.is_empty()).then_some(Message::Submit { now: false }));
     inline(row![
         attach,
-        one_line(caption(keys, Tone::Faint)).padding(padding::left(space::XS)),
+        container(one_line(keys, Tone::Faint).small()).padding(padding::left(space::XS)),
         can_stop(agent).then(|| hint(stop, "Stop the turn", Some(Shortcut::Escape))),
         voice,
         hint(send, "Send (Enter)", None),
     ])
     .into()
-}
-
-/// `submit` is told whether the command key was held.
-pub fn enter_submits<M>(press: KeyPress, submit: fn(bool) -> M) -> Option<Binding<M>> {
-    let focused = matches!(press.status, Status::Focused { .. });
-    if focused && press.key == Key::Named(Named::Enter) && !press.modifiers.shift() {
-        return Some(Binding::Custom(submit(press.modifiers.command())));
-    }
-    Binding::from_key_press(press)
 }

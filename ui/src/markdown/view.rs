@@ -7,7 +7,7 @@ use pulldown_cmark::Alignment;
 
 use super::{Block, Content, Document, Link, Nest, Run};
 use crate::look::{CODE_TINT, LINK, Tone, font, size, space, style};
-use crate::widget::{caption, code, copy, divider, icon, inline, label, one_line};
+use crate::widget::{code, copy, divider, icon, inline, label, one_line};
 
 /// The shaper sets a word of plain ASCII wholly in the font of its first letter. Either of these, at a change of font
 /// within a word, keeps it from doing so.
@@ -114,7 +114,7 @@ fn code_block<'a>(language: &'a str, source: &'a str) -> Element<'a, Link> {
     let block: Element<'_, Link> = if language.is_empty() {
         row![container(body).padding([space::HAIR, 0.0]), copy].padding([space::HAIR, 0.0]).into()
     } else {
-        let head = inline(row![one_line(caption(language, Tone::Faint)), copy]);
+        let head = inline(row![one_line(language, Tone::Faint).small(), copy]);
         column![head, container(body).padding(padding::bottom(space::S).right(space::S))].into()
     };
     container(block).padding(padding::all(space::XS).left(space::M)).style(style::well).into()

@@ -8,7 +8,7 @@ use tandem_protocol::{Account, AccountState, Limit, Problem, Profile, Provider, 
 use super::{FIRST, Message};
 use crate::composer::meters::{battery, left, limit_tone, why_no_limits};
 use crate::look::{Tone, font, size, space};
-use crate::widget::{Button, Kind, caption, chip, divider, elide, gauge, glyph, inline, label, one_line, problem};
+use crate::widget::{Button, Kind, caption, chip, divider, gauge, glyph, inline, label, one_line, problem};
 use crate::words;
 
 #[derive(Default)]
@@ -33,13 +33,11 @@ impl Panel {
         });
         let account = snapshot.account(shown);
         let facts = account.into_iter().flat_map(|account| [account.usage.plan.as_deref(), account.who.as_deref()]);
-        let facts: Vec<_> = facts.flatten().map(|fact| elide(fact, 30)).collect();
+        let facts: Vec<_> = facts.flatten().collect();
         let words = if self.refreshing { "Refreshing…" } else { "Refresh" };
         let refresh = row![glyph(Icon::RefreshCw).size(size::SMALL), caption(words, Tone::Muted)];
-        let footer = row![
-            one_line(caption(facts.join(" · "), Tone::Faint)),
-            chip(refresh).id(FIRST).on_press(Message::Refresh),
-        ];
+        let footer =
+            row![one_line(facts.join(" · "), Tone::Faint).small(), chip(refresh).id(FIRST).on_press(Message::Refresh),];
         // The tabs are last, beside the meter, so that they stay put when the panel's height changes.
         let panel = column![
             account.map(|account| limits(account, model(account))),

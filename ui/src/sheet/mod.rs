@@ -10,13 +10,14 @@ mod settings;
 
 use std::path::PathBuf;
 
-use iced::widget::{Column, center, column, container, mouse_area, opaque, operation, row, space as gap, text_editor};
+use iced::widget::{Column, center, column, container, mouse_area, opaque, operation, row, space as gap};
 use iced::{Element, Fill, Shrink, Task, padding};
 use lucide_icons::Icon;
 use tandem_protocol::{Agent, AgentId, Command, ItemId, Outcome, Problem, Reply, Snapshot, UserMessage};
 
 pub use question::Question;
 
+use crate::composer::Change;
 use crate::hub::Hub;
 use crate::intent::Intent;
 use crate::look::{Tone, font, size, space, style};
@@ -32,7 +33,7 @@ pub enum Message {
     Folder(folder::Message),
     NewAgent(new_agent::Message),
     Rename(String),
-    Queued(text_editor::Action),
+    Queued(Change),
     Sessions(sessions::Message),
     Settings(settings::Message),
     Confirm,
@@ -137,7 +138,7 @@ impl Sheet {
             (Form::Folder(form), Message::Folder(message)) => task = form.update(message),
             (Form::NewAgent(form), Message::NewAgent(message)) => form.update(message, snapshot),
             (Form::Rename(form), Message::Rename(name)) => form.name = name,
-            (Form::Queued(form), Message::Queued(action)) => form.content.perform(action),
+            (Form::Queued(form), Message::Queued(change)) => self.refusal = form.text.change(change).err(),
             (Form::Sessions(form), Message::Sessions(message)) => return form.update(message, hub, snapshot),
             (Form::Sessions(form), Message::Confirm) => return form.update(sessions::Message::Confirm, hub, snapshot),
             (Form::Sessions(form), Message::Escape) if form.is_renaming() => {

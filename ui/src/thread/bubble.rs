@@ -8,8 +8,11 @@ use tandem_protocol::{Delivery, ItemId, Provider, UserMessage};
 use super::item::{BUBBLE_WIDTH, more};
 use super::{Display, Message};
 use crate::look::{Tone, font, size, space, style};
+use crate::shortcut::Shortcut;
 use crate::thumbnail::Thumbnails;
-use crate::widget::{Button, caption, fact, inline, label};
+use crate::widget::{Button, caption, fact, hint, inline, label};
+
+const LAST_QUEUED: &str = "For the last in the queue:";
 
 pub fn view<'a>(
     id: &ItemId,
@@ -28,8 +31,8 @@ pub fn view<'a>(
     };
     let actions = match message.state {
         Delivery::Queued => Some(row![
-            action("Edit", Message::Edit(id.clone())),
-            action("Withdraw", Message::Withdraw(id.clone())),
+            hint(action("Edit", Message::Edit(id.clone())), LAST_QUEUED, Some(Shortcut::EditQueued)),
+            hint(action("Withdraw", Message::Withdraw(id.clone())), LAST_QUEUED, Some(Shortcut::WithdrawQueued)),
             provider.steers().then(|| action("Send now", Message::SendNow(id.clone()))),
         ]),
         Delivery::Failed | Delivery::Withdrawn if !display.sent_again => {

@@ -6,12 +6,12 @@ use lucide_icons::Icon;
 use tandem_protocol::{AgentState, Body, Delivery, Item, ItemId, ToolCall, ToolKind, ToolState, UserMessage};
 
 use super::{Display, Message};
-use crate::look::{Tone, size, space, style};
+use crate::look::{Tone, font, size, space, style};
 use crate::widget::{Button, caption, code, copy, divider, elide, glyph, inline, label, one_line};
 use crate::words::bytes;
 
 pub const BUBBLE_WIDTH: f32 = 560.0;
-const SUMMARY_CHARS: usize = 68;
+const GIST_CHARS: usize = 200;
 
 pub fn is_visible(item: &Item) -> bool {
     match &item.body {
@@ -61,8 +61,8 @@ pub fn note(text: &str) -> Element<'_, Message> {
 }
 
 pub fn thinking<'a>(id: &ItemId, text: &'a str, display: &'a Display) -> Element<'a, Message> {
-    let gist = elide(text, SUMMARY_CHARS).replace("**", "");
-    let line = row![glyph(Icon::Brain), label("Thinking", Tone::Muted), one_line(label(gist, Tone::Faint))];
+    let gist = elide(text, GIST_CHARS).replace("**", "");
+    let line = row![glyph(Icon::Brain), label("Thinking", Tone::Muted), one_line(gist, Tone::Faint)];
     fold(id, display, line, || column![display.document.view(Tone::Muted).map(Message::Open), more(id, text, display)])
 }
 
@@ -82,7 +82,7 @@ pub fn tool<'a>(id: &ItemId, call: &'a ToolCall, display: &Display, agent: Agent
         ToolState::Declined => Some(caption("Declined", Tone::Faint)),
         ToolState::Stopped => Some(caption("Stopped", Tone::Faint)),
     };
-    let subject = one_line(code(elide(&call.subject, SUMMARY_CHARS), Tone::Faint).size(size::SMALL));
+    let subject = one_line(&call.subject, Tone::Faint).small().font(font::MONO);
     let line = row![glyph(sign), label(elide(&call.name, 32), Tone::Muted), subject, state];
     fold(id, display, line, || {
         let parts = [(&call.subject, Tone::Text, "Copy"), (&call.output, Tone::Muted, "Copy the output")];

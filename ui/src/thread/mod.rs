@@ -8,6 +8,7 @@ mod view;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use iced::Task;
 use iced::widget::scrollable::Viewport;
@@ -29,6 +30,8 @@ const STRETCH_BYTES: usize = 40_000;
 /// What an item costs to lay out apart from its text, counted as bytes of text.
 const ITEM_BYTES: usize = 600;
 const EARLIER_ITEMS: usize = 100;
+/// The second press of a double click must not answer the request that comes next.
+const REBOUND: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Debug)]
 pub enum Message {
@@ -70,6 +73,7 @@ pub struct Thread {
     reading_earlier: bool,
     /// The oldest open request's.
     answering: Option<Answering>,
+    responded: Option<Instant>,
 }
 
 /// How one item is being shown.
@@ -98,8 +102,18 @@ impl Display {
 
 impl Thread {
     pub fn new(agent: AgentId) -> Self {
-        let (page, displays, position) = Default::default();
-        Self { agent, page, loaded: false, first_shown: 0, displays, position, reading_earlier: false, answering: None }
+        let (page, displays, position, answering, responded) = Default::default();
+        Self {
+            agent,
+            page,
+            loaded: false,
+            first_shown: 0,
+            displays,
+            position,
+            reading_earlier: false,
+            answering,
+            responded,
+        }
     }
 
     pub fn agent(&self) -> &AgentId {
@@ -146,11 +160,15 @@ impl Thread {
         let agent = self.agent.to_string();
         let mut task = Task::none();
         match message {
-            Message::Scrolled(viewport) => return Action::Run(self.position.moved(viewport)),
+            Message::Scrolled(viewport) => {
+                let earlier = self.position.reaches_top(viewport).then(|| Task::done(Message::ShowEarlier));
+                return Action::Run(self.position.moved(viewport).chain(earlier.unwrap_or_else(Task::none)));
+            }
             Message::ScrollPages(pages) => task = self.position.scroll_pages(pages),
             Message::ScrollRequest(pages) => task = request::scroll_pages(pages),
             Message::ToLatest => task = self.position.pin(),
             Message::ShowEarlier if self.first_shown > 0 => self.show_earlier(),
+            Message::ShowEarlier if self.reading_earlier || !self.page.has_earlier => {}
             Message::ShowEarlier => {
                 if let Some(oldest) = self.page.items.first().map(|item| item.id.clone()) {
                     self.reading_earlier = true;
@@ -209,23 +227,30 @@ impl Thread {
         match answering.zip(request).map(|(answering, request)| answering.update(request, input)) {
             None => Action::Run(Task::none()),
             Some(request::Step::Stay(task)) => Action::Run(task),
+            Some(_) if self.responded.is_some_and(|then| then.elapsed() < REBOUND) => Action::Run(Task::none()),
             Some(request::Step::Respond(response)) => {
+                self.responded = Some(Instant::now());
                 run(Command::Agent(AgentCommand::Respond { agent: self.agent.to_string(), request: id, response }))
             }
         }
     }
 
-    pub fn is_asking(&self) -> bool {
-        self.answering.is_some()
+    pub fn open_request(&self) -> Option<&ItemId> {
+        Some(&self.answering.as_ref()?.request)
+    }
+
+    /// Moves the focus to the open request's field, if it has one.
+    pub fn focus_request<M>(&self) -> Option<Task<M>> {
+        self.requests().next().and_then(request::focus)
     }
 
     /// This input, for the open request.
     pub fn input(&self, input: Input) -> Option<Message> {
-        Some(Message::Request(self.answering.as_ref()?.request.clone(), input))
+        Some(Message::Request(self.open_request()?.clone(), input))
     }
 
-    pub fn edit_last_queued(&self) -> Option<Message> {
-        self.page.items.iter().rfind(|item| item::is_queued(item)).map(|item| Message::Edit(item.id.clone()))
+    pub fn last_queued(&self) -> Option<ItemId> {
+        self.page.items.iter().rfind(|item| item::is_queued(item)).map(|item| item.id.clone())
     }
 
     /// Those of the messages that are laid out, newest first.
@@ -248,7 +273,7 @@ impl Thread {
     /// Starts a fresh answer when another request comes to the front.
     fn follow_requests(&mut self) -> Task<Message> {
         let oldest = self.requests().next();
-        if oldest.map(|item| &item.id) == self.answering.as_ref().map(|answering| &answering.request) {
+        if oldest.map(|item| &item.id) == self.open_request() {
             return Task::none();
         }
         self.answering = oldest.map(Answering::new);

@@ -47,6 +47,12 @@ impl Position {
         scroll_by(LIST, AbsoluteOffset { x: 0.0, y: pages * page })
     }
 
+    pub fn reaches_top(&self, now: Viewport) -> bool {
+        now.absolute_offset().y <= SLACK
+            && now.absolute_offset_reversed().y > SLACK
+            && self.last.is_some_and(|last| last.absolute_offset().y > SLACK)
+    }
+
     pub fn moved<M>(&mut self, now: Viewport) -> Task<M> {
         let last = self.last.replace(now).unwrap_or(now);
         let growth = now.content_bounds().height - last.content_bounds().height;

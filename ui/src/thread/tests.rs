@@ -44,12 +44,15 @@ fn a_replaced_answer_is_parsed_afresh() {
 }
 
 #[test]
-fn a_late_click_does_not_answer_the_next_request() {
+fn a_late_or_double_click_does_not_answer_the_next_request() {
     let plan = |id| Item::new(id, Body::Plan { text: "Do it.".into() });
     let mut thread = thread_of(vec![plan("first"), plan("second")]);
     let approve = Input::Decide(tandem_protocol::Decision::Allow);
     let late = thread.input(approve.clone()).unwrap();
     let _ = thread.apply([ThreadChange::Remove("first".into())]);
     assert!(matches!(thread.update(late, &Hub::Connecting), Action::Run(_)));
-    assert!(matches!(thread.update(thread.input(approve).unwrap(), &Hub::Connecting), Action::Intent(_)));
+    assert!(matches!(thread.update(thread.input(approve.clone()).unwrap(), &Hub::Connecting), Action::Intent(_)));
+    let _ = thread.apply([ThreadChange::Remove("second".into()), ThreadChange::Push(plan("third"))]);
+    thread.responded = thread.responded.map(|then| then + 100 * REBOUND);
+    assert!(matches!(thread.update(thread.input(approve).unwrap(), &Hub::Connecting), Action::Run(_)));
 }

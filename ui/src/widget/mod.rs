@@ -4,6 +4,7 @@ mod above;
 mod button;
 pub mod focus;
 mod gate;
+mod line;
 pub mod orb;
 pub mod problem;
 mod pulse;
@@ -23,6 +24,7 @@ use lucide_icons::Icon;
 pub use above::above;
 pub use button::{Button, Kind};
 pub use gate::Gate;
+pub use line::one_line;
 pub use pulse::Pulse;
 pub use ring::ring;
 
@@ -30,13 +32,15 @@ use crate::look::{Tone, font, size, space, style};
 use crate::shortcut::Shortcut;
 
 const TOOLTIP_DELAY: Duration = Duration::from_millis(450);
+const LABEL_LEADING: Pixels = Pixels(18.0);
+const CAPTION_LEADING: Pixels = Pixels(16.0);
 
 pub fn label<'a>(content: impl IntoFragment<'a>, tone: Tone) -> Text<'a> {
-    text(content).line_height(Pixels(18.0)).wrapping(Wrapping::WordOrGlyph).style(style::ink(tone))
+    text(content).line_height(LABEL_LEADING).wrapping(Wrapping::WordOrGlyph).style(style::ink(tone))
 }
 
 pub fn caption<'a>(content: impl IntoFragment<'a>, tone: Tone) -> Text<'a> {
-    label(content, tone).size(size::SMALL).line_height(Pixels(16.0))
+    label(content, tone).size(size::SMALL).line_height(CAPTION_LEADING)
 }
 
 pub fn title<'a>(content: impl IntoFragment<'a>) -> Text<'a> {
@@ -45,11 +49,6 @@ pub fn title<'a>(content: impl IntoFragment<'a>) -> Text<'a> {
 
 pub fn code<'a>(content: impl IntoFragment<'a>, tone: Tone) -> Text<'a> {
     label(content, tone).font(font::MONO).size(size::CODE).line_height(size::leading(size::CODE))
-}
-
-/// Takes the room that is left in a row, and never a second line.
-pub fn one_line<'a, M: 'a>(line: Text<'a>) -> Container<'a, M> {
-    container(line.wrapping(Wrapping::None)).width(Fill).clip(true)
 }
 
 /// The first line of a text, in at most `limit` characters and an ellipsis.
@@ -120,7 +119,7 @@ pub fn field<'a, M: Clone + 'a>(
 ) -> TextInput<'a, M> {
     text_input(placeholder, value)
         .on_input(on_input)
-        .line_height(Pixels(18.0))
+        .line_height(LABEL_LEADING)
         .padding([space::S - space::HAIR, space::S + space::HAIR])
         .style(style::field)
 }

@@ -12,7 +12,7 @@ use tandem_protocol::{AgentCommand, Choices, Command, NewAgent, Permissions, Pro
 use super::{FIRST, Message as Sheet, named};
 use crate::intent::Intent;
 use crate::look::{Tone, size, space, style};
-use crate::widget::{Button, Kind, caption, chip, elide, field, hint, icon, inline, label, one_line, option};
+use crate::widget::{Button, Kind, caption, chip, elide, field, hint, icon, inline, one_line, option};
 use crate::{provider, words};
 
 /// Typing finds the others.
@@ -113,7 +113,7 @@ impl Form {
         let sessions = chip(sessions).on_press(Sheet::Leave(Intent::Sessions(Some(self.folder.clone()))));
         let place = inline(row![
             icon(Icon::Folder, Tone::Faint),
-            one_line(label(words::short_path(&self.folder), Tone::Muted)),
+            one_line(words::short_path(&self.folder), Tone::Muted),
             hint(sessions, "Go on with a recorded conversation instead", None),
         ]);
         column![place, self.fields(snapshot).map(Sheet::NewAgent)].spacing(space::M).into()

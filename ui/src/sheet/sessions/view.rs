@@ -16,7 +16,6 @@ use crate::widget::{
 };
 use crate::{provider, words};
 
-const ROW_CHARS: usize = 84;
 const MAX_PROBLEMS_HEIGHT: f32 = 96.0;
 
 impl Form {
@@ -79,7 +78,7 @@ impl Form {
             true => Button::icon(Icon::SquareCheck).kind(Kind::Tinted(Tone::Accent)).on_press(Message::Tick(row)),
             false => Button::icon(Icon::Square).on_press(Message::Tick(row)),
         };
-        let summary = Button::new(session::summary(recorded, self.scope().map(PathBuf::as_path), ROW_CHARS))
+        let summary = Button::new(session::summary(recorded, self.scope().map(PathBuf::as_path)))
             .kind(if row == self.list.cursor { Kind::Current } else { Kind::Quiet })
             .on_press(Message::Click(row));
         Some(inline(row![tick.unfocusable(), summary.unfocusable()]).spacing(space::XS).into())
@@ -118,7 +117,7 @@ impl Form {
         let rename = Button::text("Rename").on_press(Message::Rename);
         let fork = Button::with_icon(Icon::GitFork, "Fork").on_press((!self.waiting).then_some(Message::Fork));
         inline(row![
-            one_line(caption(keys, Tone::Faint)),
+            one_line(keys, Tone::Faint).small(),
             self.renamable(snapshot).map(|_| hint(rename, "In the provider's own list", Some(Shortcut::Rename))),
             self.fork(snapshot).map(|_| hint(fork, "Go on with a copy, and leave this one as it is", None)),
             confirm(words, self.single().is_some() || self.list.ticked().next().is_some()),

@@ -26,7 +26,7 @@ pub fn view<'a>(form: &'a Form, snapshot: &'a Snapshot) -> Column<'a, Message> {
 
 fn account(snapshot: &Snapshot, provider: Provider) -> Element<'_, Message> {
     let (standing, tone) = provider::standing(snapshot, provider);
-    let name = column![label(provider.to_string(), Tone::Text).font(font::MEDIUM), one_line(caption(standing, tone))];
+    let name = column![label(provider.to_string(), Tone::Text).font(font::MEDIUM), one_line(standing, tone).small()];
     let imposed = snapshot.settings.permissions(provider);
     let modes = [None].into_iter().chain(provider::modes(snapshot, provider).map(Some)).map(|permissions| {
         let (name, meaning) = permissions

@@ -55,6 +55,10 @@ pub fn is_request(item: &Item) -> bool {
     matches!(item.body, Body::Permission(_) | Body::Question { .. } | Body::Plan { .. })
 }
 
+pub fn focus<M>(request: &Item) -> Option<Task<M>> {
+    (!matches!(request.body, Body::Permission(_))).then(|| operation::focus(OWN_WORDS))
+}
+
 pub fn scroll_pages(pages: f32) -> Task<Message> {
     scroll_by(DETAIL, AbsoluteOffset { x: 0.0, y: pages * (MAX_DETAIL_HEIGHT - space::XL) })
 }
@@ -103,7 +107,7 @@ impl Answering {
         }
         if self.at + 1 < self.answers.len() {
             self.at += 1;
-            return Step::Stay(rewind());
+            return Step::Stay(Task::batch([rewind(), operation::focus(OWN_WORDS)]));
         }
         let answers = questions.iter().zip(&self.answers).map(|(question, answer)| {
             let labels = answer.picked.iter().filter_map(|index| Some(question.options.get(*index)?.label.clone()));
