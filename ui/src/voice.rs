@@ -7,15 +7,15 @@ use tandem_protocol::{AgentState, Model, ModelState, Snapshot, VoiceCommand, Voi
 use crate::look::{Tone, font, space};
 use crate::shortcut::Shortcut;
 use crate::widget::orb::orb;
-use crate::widget::{Button, Kind, elide, gauge, hint, inline, label, one_line};
-use crate::words::bytes;
+use crate::widget::{Button, Kind, gauge, hint, inline, label, one_line};
+use crate::words::{address, bytes};
 
 const ORB: f32 = 44.0;
 
 pub fn bar(snapshot: &Snapshot) -> Option<Element<'_, VoiceCommand>> {
     let voice = snapshot.voice.as_ref()?;
     let agent = snapshot.agent(&voice.agent);
-    let name = elide(agent.map_or("the agent", |agent| &agent.profile.name), 30);
+    let name = agent.map_or("the agent".into(), |agent| address(&agent.profile));
     let (phase, help) = match voice.phase {
         VoicePhase::Starting => ("Starting voice", "You can type meanwhile.".into()),
         VoicePhase::Listening if agent.is_some_and(|agent| agent.state == AgentState::NeedsYou) => {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use tandem_protocol::{Folder, Trust};
+use tandem_protocol::{Folder, Profile, Trust};
 
 const MINUTE: i64 = 60;
 const HOUR: i64 = 60 * MINUTE;
@@ -30,6 +30,16 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn capitalised(word: &str) -> String {
     let mut letters = word.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub fn effort(level: &str) -> String {
+    if level == "xhigh" { "Extra high".into() } else { capitalised(level) }
+}
+
+/// What to call an agent within a sentence. An imported one's name is often a sentence itself.
+pub fn address(profile: &Profile) -> String {
+    let is_name = profile.name.chars().count() <= 24 && profile.name.split_whitespace().count() <= 2;
+    if is_name { profile.name.clone() } else { profile.provider.to_string() }
 }
 
 pub fn short_path(path: &Path) -> String {

@@ -48,7 +48,7 @@ fn model<'a>(profile: &'a Profile, snapshot: &'a Snapshot) -> Element<'a, Intent
 
 fn effort<'a>(profile: &Profile, snapshot: &Snapshot) -> Option<Element<'a, Intent>> {
     let levels = provider::efforts(snapshot, profile.provider, profile.model.as_deref());
-    let name = profile.effort.as_deref().map_or("Effort".into(), words::capitalised);
+    let name = profile.effort.as_deref().map_or("Effort".into(), words::effort);
     let face = row![caption(name, Tone::Muted)];
     (!levels.is_empty() || profile.effort.is_some())
         .then(|| hint(picker(face, Topic::Effort), "Effort", Some(Shortcut::Effort)))

@@ -17,10 +17,10 @@ pub use draft::Draft;
 pub use text::{Change, Text};
 
 use crate::look::{Tone, size, space};
-use crate::provider;
 use crate::shortcut::{Shortcut, chord};
 use crate::thumbnail::{self, Thumbnails};
-use crate::widget::{Button, Gate, Kind, elide, hint, inline, one_line, scroll_sideways};
+use crate::widget::{Button, Gate, Kind, hint, inline, one_line, scroll_sideways};
+use crate::{provider, words};
 
 const EDITOR: &str = "composer";
 const MAX_HEIGHT: f32 = 220.0;
@@ -53,7 +53,7 @@ pub fn view<'a>(draft: &'a Draft, agent: &Agent, snapshot: &Snapshot, thumbnails
         .text
         .editor(Message::Edit, |now| Message::Submit { now })
         .id(EDITOR)
-        .placeholder(format!("Message {}", elide(&agent.profile.name, 40)))
+        .placeholder(format!("Message {}", words::address(&agent.profile)))
         .padding(padding::all(space::M).top(space::M + above).bottom(size::CONTROL + space::M))
         .max_height(MAX_HEIGHT + above);
     let attached = (!attached.is_empty()).then(|| {

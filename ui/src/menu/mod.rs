@@ -110,7 +110,8 @@ impl Menu {
             (Topic::Usage, Some(agent)) => (380.0, self.usage.view(&agent.profile, snapshot)),
             (Topic::Context, Some(agent)) => (300.0, context::view(agent, snapshot)),
         };
-        let panel = container(scroll("menu", content.padding(space::XS + 1.0))).width(width).style(style::card);
+        let panel =
+            container(scroll("menu", content).spacing(0)).padding(space::XS + 1.0).width(width).style(style::card);
         let leftwards = matches!(self.topic, Topic::Agent | Topic::Usage | Topic::Context);
         opaque(mouse_area(self.place.beside(opaque(panel), width, leftwards)).on_press(Message::Close))
     }

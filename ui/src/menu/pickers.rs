@@ -36,7 +36,7 @@ pub fn model<'a>(profile: &'a Profile, snapshot: &'a Snapshot, typed: &'a str) -
     });
     let best = offered.iter().find(|model| model.id == wanted).or(offered.first()).map_or(wanted, |model| &model.id);
     let search = field("Find a model, or type its id", typed, Message::Typed)
-        .on_submit_maybe((!wanted.is_empty()).then(|| Message::Choose(set(best))));
+        .on_submit((!wanted.is_empty()).then(|| Message::Choose(set(best))));
     column![container(search.id(FIRST)).padding(padding::all(space::HAIR).bottom(space::S - space::HAIR)), default]
         .extend(rows)
         .push(own)
@@ -47,7 +47,7 @@ pub fn effort<'a>(profile: &'a Profile, snapshot: &'a Snapshot) -> Column<'a, Me
     let present = profile.effort.as_deref().unwrap_or(PROVIDERS_CHOICE);
     column([PROVIDERS_CHOICE].into_iter().chain(levels.iter().map(String::as_str)).map(|level| {
         let set = Intent::set(profile, Choices { effort: Some(level.into()), ..Choices::default() });
-        let row = value(label(words::capitalised(level), Tone::Text), "", level == present, set);
+        let row = value(label(words::effort(level), Tone::Text), "", level == present, set);
         first_if(level == present, row).into()
     }))
 }

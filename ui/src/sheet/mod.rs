@@ -27,6 +27,7 @@ use crate::widget::{Button, Kind, above, caption, hint, inline, label, problem, 
 /// The control that has the focus when a sheet opens.
 const FIRST: &str = "sheet-first";
 const STEADY_HEIGHT: f32 = 620.0;
+const TALLEST: f32 = 720.0;
 
 #[derive(Clone, Debug)]
 pub enum Message {
@@ -221,11 +222,14 @@ impl Sheet {
         let close = hint(Button::icon(Icon::X).on_press(Message::Close), "Close", Some(Shortcut::Escape));
         let heading = inline(row![title(self.title()).width(Fill), close]);
         let sheet = column![heading.padding(padding::all(space::L).left(space::XL).bottom(space::S)), body];
-        let mut sheet = container(sheet).width(width).style(style::card);
-        if self.is_steady() {
-            sheet = sheet.height(STEADY_HEIGHT);
-        }
-        opaque(mouse_area(center(opaque(sheet)).padding(space::XL).style(style::scrim)).on_press(Message::Close))
+        let sheet = container(sheet).width(width).style(style::card);
+        let sheet = opaque(if self.is_steady() { sheet.height(STEADY_HEIGHT) } else { sheet });
+        // It grows downwards, so that what was just clicked stays under the pointer.
+        let room = if matches!(self.form, Form::NewAgent(_)) { TALLEST.into() } else { Shrink };
+        opaque(
+            mouse_area(center(container(sheet).height(room)).padding(space::XL).style(style::scrim))
+                .on_press(Message::Close),
+        )
     }
 }
 

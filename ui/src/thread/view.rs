@@ -60,7 +60,7 @@ impl Thread {
         let request = self.requests().next().zip(self.answering.as_ref()).map(|(request, answering)| {
             let (unseen, others) = (Display::default(), self.requests().count() - 1);
             let display = self.displays.get(&request.id).unwrap_or(&unseen);
-            let card = answering.view(request, &agent.profile.name, others, display);
+            let card = answering.view(request, &words::address(&agent.profile), others, display);
             measured(card).padding(padding::horizontal(space::XL).bottom(space::S))
         });
         column![stack![list.on_scroll(Message::Scrolled).height(Fill), over], request].into()
@@ -112,7 +112,7 @@ fn activity<'a>(agent: &Agent) -> impl Iterator<Item = Element<'a, Message>> + u
 
 fn empty(agent: &Agent, listening: bool) -> Element<'_, Message> {
     let folder = words::folder_name(&agent.profile.folder);
-    let heading = title(format!("What should {} do in {}?", elide(&agent.profile.name, 30), elide(&folder, 30)));
+    let heading = title(format!("What should {} do in {}?", words::address(&agent.profile), elide(&folder, 30)));
     let help = match listening {
         true => "Say it, or type below.".into(),
         false => format!("Type below, or press {} and say it.", Shortcut::Voice.label()),

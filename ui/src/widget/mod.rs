@@ -2,6 +2,7 @@
 
 mod above;
 mod button;
+mod field;
 pub mod focus;
 mod gate;
 mod line;
@@ -14,15 +15,13 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use iced::widget::text::{IntoFragment, Wrapping};
-use iced::widget::{
-    Container, Row, Scrollable, Text, TextInput, container, progress_bar, row, rule, scrollable, text, text_input,
-    tooltip,
-};
+use iced::widget::{Container, Row, Scrollable, Text, container, progress_bar, row, rule, scrollable, text, tooltip};
 use iced::{Center, Element, Fill, Pixels};
 use lucide_icons::Icon;
 
 pub use above::above;
 pub use button::{Button, Kind};
+pub use field::field;
 pub use gate::Gate;
 pub use line::one_line;
 pub use pulse::Pulse;
@@ -110,18 +109,6 @@ pub fn option<'a, M: 'a>(button: Button<'a, M>, chosen: bool) -> Button<'a, M> {
 /// A small icon and a few words.
 pub fn fact<'a, M: 'a>(sign: Icon, words: impl IntoFragment<'a>, tone: Tone) -> Row<'a, M> {
     inline(row![icon(sign, tone).size(size::SMALL), caption(words, tone).wrapping(Wrapping::None)]).spacing(space::XS)
-}
-
-pub fn field<'a, M: Clone + 'a>(
-    placeholder: &str,
-    value: &str,
-    on_input: impl Fn(String) -> M + 'a,
-) -> TextInput<'a, M> {
-    text_input(placeholder, value)
-        .on_input(on_input)
-        .line_height(LABEL_LEADING)
-        .padding([space::S - space::HAIR, space::S + space::HAIR])
-        .style(style::field)
 }
 
 pub fn hint<'a, M: 'a>(

@@ -209,7 +209,7 @@ fn efforts<'a>(snapshot: &'a Snapshot, provider: Provider, model: &str) -> &'a [
 fn effort<'a>(snapshot: &Snapshot, engine: &Engine) -> Option<Column<'a, Message>> {
     let levels = efforts(snapshot, engine.provider, &engine.model);
     let choices = [None].into_iter().chain(levels.iter().cloned().map(Some)).map(|level| {
-        let name = level.as_deref().map_or("Default".into(), words::capitalised);
+        let name = level.as_deref().map_or("Default".into(), words::effort);
         small_option(name, level == engine.effort, Message::Effort(level))
     });
     (!levels.is_empty()).then(|| named("Effort", row(choices).spacing(space::XS).wrap()))

@@ -15,7 +15,7 @@ use tandem_protocol::{Body, Decision, Item, ItemId, Question, Response};
 use super::{Display, Message};
 use crate::look::{Tone, font, space, style};
 use crate::shortcut::{LAST_CHOICE, Shortcut};
-use crate::widget::{caption, elide, field, icon, inline, label};
+use crate::widget::{caption, field, icon, inline, label};
 
 const DETAIL: &str = "request";
 const OWN_WORDS: &str = "own-words";
@@ -118,7 +118,6 @@ impl Answering {
 
     /// `others` more requests wait behind this one.
     pub fn view<'a>(&'a self, request: &'a Item, name: &str, others: usize, display: &Display) -> Element<'a, Message> {
-        let name = elide(name, 40);
         let (sign, tone, what, body): (_, _, _, Column<'a, Message>) = match &request.body {
             Body::Permission(asked) => (
                 Icon::ShieldAlert,
