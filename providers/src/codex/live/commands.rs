@@ -30,6 +30,7 @@ pub enum Meaning {
 
 pub fn read(prompt: &Prompt, saved: &SavedPrompts) -> Meaning {
     let Some((name, arguments)) = Prompt::command(&prompt.text) else { return Meaning::Say(prompt.for_model()) };
+    let name = name.trim_start_matches('/');
     let refuse = |cause: &str, remedy: &str| Meaning::Refuse(Problem::new(format!("/{name} {cause}."), remedy));
     match name {
         "init" => Meaning::Say(format!("{INIT}\n\n{arguments}").trim_end().to_owned()),

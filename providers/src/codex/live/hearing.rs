@@ -13,7 +13,7 @@ impl Codex {
         let thread = params["threadId"].text();
         let is_own = self.thread() == Some(thread);
         self.requests.hear(method, params, out);
-        for (method, params) in self.background.hear(method, params, is_own) {
+        if let Some((method, params)) = self.background.hear(method, params, is_own) {
             self.call(Purpose::Tell, method, params, out);
         }
         match method {
