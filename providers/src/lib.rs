@@ -31,6 +31,7 @@ mod exchange;
 mod failure;
 pub mod keeper;
 mod launch;
+mod lines;
 mod program;
 mod prompt;
 pub mod records;
