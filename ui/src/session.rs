@@ -5,7 +5,7 @@ use std::path::Path;
 use iced::widget::{Row, column, row};
 use iced::{Fill, padding};
 use lucide_icons::Icon;
-use tandem_protocol::{Command, RecordedSession, SessionCommand, SessionFilter, SessionName};
+use tandem_protocol::{AgentId, Command, RecordedSession, SessionCommand, SessionFilter, SessionName, Snapshot};
 
 use crate::intent::Intent;
 use crate::look::{Tone, font, space};
@@ -28,15 +28,25 @@ pub fn import(session: &RecordedSession, listed_in: Option<&Path>) -> Command {
     Command::Session(SessionCommand::Import { session: name(session, listed_in), name: None })
 }
 
-/// Shows its agent, which is made first if there is none.
-pub fn open(session: &RecordedSession) -> Intent {
-    session.agent.clone().map_or_else(|| Intent::Start(import(session, None).into()), Intent::Select)
+/// Its agent, unless that left the sidebar with its folder.
+pub fn agent(session: &RecordedSession, snapshot: &Snapshot) -> Option<AgentId> {
+    session.agent.clone().filter(|agent| snapshot.agent(agent).is_some())
 }
 
-pub fn summary<'a, M: 'a>(session: &'a RecordedSession, listed_in: Option<&Path>) -> Row<'a, M> {
+/// Shows its agent, which is made first if there is none.
+pub fn open(session: &RecordedSession, snapshot: &Snapshot) -> Intent {
+    agent(session, snapshot).map_or_else(|| Intent::Start(import(session, None).into()), Intent::Select)
+}
+
+pub fn summary<'a, M: 'a>(session: &'a RecordedSession, listed_in: Option<&Path>, snapshot: &Snapshot) -> Row<'a, M> {
+    let added = session.agent.as_ref().map(|agent| match snapshot.agent(agent).map(|agent| &agent.profile.name) {
+        Some(name) if !session.title.starts_with(name) => format!("added as {}", elide(name, 20)),
+        Some(_) => "added".into(),
+        None => "in a removed folder".into(),
+    });
     let marks = [
-        session.elsewhere.then_some((Icon::Eye, "running elsewhere", Tone::Accent)),
-        session.agent.is_some().then_some((Icon::Check, "already added", Tone::Good)),
+        session.elsewhere.then_some((Icon::Eye, "running elsewhere".to_owned(), Tone::Accent)),
+        added.map(|words| (Icon::Check, words, Tone::Good)),
     ];
     let heading = row![one_line(&session.title, Tone::Text).font(font::MEDIUM)]
         .extend(marks.into_iter().flatten().map(|(sign, words, tone)| fact(sign, words, tone).into()))

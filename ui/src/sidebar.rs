@@ -1,7 +1,7 @@
 //! Folders and their agents.
 
 use iced::widget::{Column, Row, column, container, row, space as gap};
-use iced::{Element, Fill, padding};
+use iced::{Element, Fill, Task, padding};
 use lucide_icons::Icon;
 use tandem_protocol::{Agent, AgentId, AgentState, Folder, Snapshot};
 
@@ -9,11 +9,16 @@ use crate::intent::Intent;
 use crate::look::{Tone, font, size, space, style};
 use crate::menu::Topic;
 use crate::shortcut::Shortcut;
-use crate::widget::{Button, Kind, caption, glyph, hint, icon, inline, label, one_line, orb, scroll};
+use crate::widget::{Button, Kind, caption, focus, glyph, hint, icon, inline, label, one_line, orb, scroll};
 use crate::{provider, words};
 
 const WIDTH: f32 = 251.0;
 const DOT: f32 = 6.0;
+const SELECTED: &str = "selected-agent";
+
+pub fn reveal_selected<M: Send + 'static>() -> Task<M> {
+    focus::reveal_control(SELECTED)
+}
 
 /// The agents in the order in which they are listed.
 pub fn agents(snapshot: &Snapshot) -> impl Iterator<Item = &Agent> {
@@ -57,8 +62,8 @@ fn section<'a>(snapshot: &'a Snapshot, folder: &'a Folder, selected: Option<&Age
     let microphone = snapshot.voice.as_ref().map(|voice| &voice.agent);
     let rows = agents_in(snapshot, folder).map(|agent| {
         let id = Some(&agent.profile.id);
-        let kind = if id == selected { Kind::Current } else { Kind::Quiet };
-        agent_row(agent, id == microphone).kind(kind).into()
+        let row = agent_row(agent, id == microphone);
+        if id == selected { row.kind(Kind::Current).id(SELECTED) } else { row }.into()
     });
     let first = agents_in(snapshot, folder).next().is_none().then(|| {
         let sessions = Intent::Sessions(Some(folder.path.clone()));

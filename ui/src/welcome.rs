@@ -35,17 +35,17 @@ pub fn view<'a>(snapshot: &'a Snapshot, recent: &'a [RecordedSession]) -> Elemen
     let page = column![
         column![orb::mark(56.0), heading, help].spacing(space::S).align_x(Center),
         start,
-        (!recent.is_empty()).then(|| sessions(recent)),
+        (!recent.is_empty()).then(|| sessions(recent, snapshot)),
         (snapshot.settings.welcome || provider::none_ready(snapshot)).then(|| providers(snapshot)),
     ];
     let page = container(page.spacing(space::XL).align_x(Center).max_width(WIDTH)).center_x(Fill).padding(space::XL);
     center(scroll("welcome", page)).into()
 }
 
-fn sessions(recent: &[RecordedSession]) -> Element<'_, Intent> {
-    let rows = recent
-        .iter()
-        .map(|recorded| Button::new(session::summary(recorded, None)).on_press(session::open(recorded)).into());
+fn sessions<'a>(recent: &'a [RecordedSession], snapshot: &Snapshot) -> Element<'a, Intent> {
+    let rows = recent.iter().map(|recorded| {
+        Button::new(session::summary(recorded, None, snapshot)).on_press(session::open(recorded, snapshot)).into()
+    });
     let all = row![caption("All sessions", Tone::Accent), caption(Shortcut::Sessions.label(), Tone::Faint)];
     let heading = row![
         caption("Pick up where you left off", Tone::Muted).font(font::MEDIUM).width(Fill),

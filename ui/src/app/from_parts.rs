@@ -20,7 +20,11 @@ impl App {
             (Intent::Sessions(None), _) => Sheet::sessions(self.nearest_folder(), true),
             (Intent::Settings, _) => {
                 let models = self.run(Command::Models(ModelsCommand::List));
-                return Task::batch([self.open(Sheet::settings(&self.snapshot)), models]);
+                return Task::batch([
+                    self.open(Sheet::settings(&self.snapshot)),
+                    models,
+                    Task::done(Message::CheckAccounts),
+                ]);
             }
             (Intent::Menu(topic), _) => {
                 return topic.locate().map(move |place| Message::OpenMenu(topic.clone(), place));
@@ -38,11 +42,12 @@ impl App {
         self.open(sheet)
     }
 
-    /// Sends a command whose reply leads somewhere.
-    fn ask(&self, command: Command) -> Task<Message> {
-        self.hub
-            .call(command)
-            .map(|outcome| outcome.map_or_else(Message::Refused, |reply| Message::Replied(reply.into())))
+    /// Sends a command whose reply leads somewhere. One at a time, so that a double click does not fork twice.
+    fn ask(&mut self, command: Command) -> Task<Message> {
+        if std::mem::replace(&mut self.asking, true) {
+            return Task::none();
+        }
+        self.hub.call(command).map(|outcome| Message::Asked(outcome.into()))
     }
 
     pub(super) fn on_reply(&mut self, reply: Reply) -> Task<Message> {

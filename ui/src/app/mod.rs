@@ -14,8 +14,8 @@ use std::time::Duration;
 
 use iced::{Task, Theme, task, window};
 use tandem_protocol::{
-    Agent, AgentId, AgentState, Command, CommandId, Home, HubCommand, Problem, RecordedSession, Reply, Snapshot,
-    VoiceCommand,
+    Agent, AgentId, AgentState, Command, CommandId, Home, HubCommand, Outcome, Problem, RecordedSession, Reply,
+    Snapshot, VoiceCommand,
 };
 
 use crate::composer::{self, Draft};
@@ -50,6 +50,7 @@ pub enum Message {
         step: isize,
         shift: bool,
     },
+    Asked(Box<Outcome<Reply>>),
     Replied(Box<Reply>),
     Refused(Problem),
     Sent(CommandId, Option<Problem>),
@@ -86,6 +87,7 @@ pub struct App {
     /// Messages that the hub has not answered for yet, oldest first.
     unconfirmed: Vec<drafts::Outgoing>,
     refusal: Option<Problem>,
+    asking: bool,
     checking_accounts: bool,
 }
 
@@ -108,6 +110,7 @@ impl App {
             recent: None,
             unconfirmed: Vec::new(),
             refusal: None,
+            asking: false,
             checking_accounts: false,
         }
     }
@@ -154,6 +157,10 @@ impl App {
             Message::Notice(notices::Message::Run(command)) => return self.run(command),
             Message::Voice(command) => return self.run(Command::Voice(command)),
             Message::Notice(notices::Message::DismissRefusal) => self.refusal = None,
+            Message::Asked(outcome) => {
+                self.asking = false;
+                return self.update(outcome.map_or_else(Message::Refused, |reply| Message::Replied(reply.into())));
+            }
             Message::Replied(reply) => return self.on_reply(*reply),
             Message::Refused(problem) => self.report(problem),
             Message::Sent(id, refusal) => return self.on_sent(id, refusal),

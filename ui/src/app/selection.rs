@@ -36,6 +36,7 @@ impl App {
         (self.refusal, self.typing, self.recent) = (None, None, None);
         Task::batch([
             self.focus_input(),
+            sidebar::reveal_selected(),
             save,
             self.run(watch),
             self.load_draft(agent.clone()),

@@ -8,7 +8,7 @@ use tandem_protocol::{Command, HubCommand, Provider};
 use super::{App, Message};
 use crate::{composer, hub, menu, provider};
 
-const ACCOUNT_POLL: Duration = Duration::from_secs(2);
+const ACCOUNT_POLL: Duration = Duration::from_secs(4);
 const USAGE_POLL: Duration = Duration::from_secs(60);
 
 impl App {
@@ -19,7 +19,8 @@ impl App {
             matches!(event, Focused | Unfocused | Resized(_) | FileDropped(_) | CloseRequested)
                 .then_some(Message::Window(event))
         });
-        let accounts = self.awaits_account().then(|| time::every(ACCOUNT_POLL).map(|_| Message::CheckAccounts));
+        let accounts =
+            (self.focused && self.awaits_account()).then(|| time::every(ACCOUNT_POLL).map(|_| Message::CheckAccounts));
         let usage = self.metered().map(|_| time::every(USAGE_POLL).map(|_| Message::CheckUsage));
         Subscription::batch(
             [hub::events(&self.home).map(Message::Hub), window].into_iter().chain(accounts).chain(usage),
@@ -31,8 +32,8 @@ impl App {
             window::Event::Focused => {
                 self.focused = true;
                 // The person may be back from a terminal.
-                let shows_accounts =
-                    self.sheet.as_ref().map_or(self.agent().is_none(), |sheet| sheet.shows_providers());
+                let behind = self.agent().is_none() || self.awaits_account();
+                let shows_accounts = self.sheet.as_ref().map_or(behind, |sheet| sheet.shows_providers());
                 let mut providers = self.snapshot.settings.providers().into_iter();
                 if shows_accounts && providers.any(|provider| provider::needs_set_up(&self.snapshot, provider)) {
                     return self.update(Message::CheckAccounts);

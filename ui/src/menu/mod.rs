@@ -101,7 +101,7 @@ impl Menu {
 
     pub fn view<'a>(&'a self, agent: Option<&'a Agent>, snapshot: &'a Snapshot) -> Element<'a, Message> {
         let (width, content) = match (&self.topic, agent) {
-            (Topic::Folder(path), _) => (290.0, actions::folder(path, snapshot)),
+            (Topic::Folder(path), _) => (310.0, actions::folder(path, snapshot)),
             (_, None) => (0.0, column![]),
             (Topic::Agent, Some(agent)) => (250.0, actions::agent(agent, snapshot)),
             (Topic::Model, Some(agent)) => (330.0, pickers::model(&agent.profile, snapshot, &self.typed)),

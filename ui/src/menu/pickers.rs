@@ -23,8 +23,11 @@ pub fn model<'a>(profile: &'a Profile, snapshot: &'a Snapshot, typed: &'a str) -
         Intent::set(profile, Choices { model: Some(id.into()), effort, ..Choices::default() })
     };
     let (present, wanted) = (profile.model.as_deref(), typed.trim());
-    let offered: Vec<_> = provider::models(snapshot, profile.provider, wanted).take(MAX_MODELS).collect();
-    let default = wanted.is_empty().then(|| {
+    // The provider's list says nothing about another server.
+    let is_listed = profile.brain.as_ref().is_none_or(|brain| brain.endpoint.is_none());
+    let offered = provider::models(snapshot, profile.provider, wanted).filter(|_| is_listed);
+    let offered: Vec<_> = offered.take(MAX_MODELS).collect();
+    let default = (is_listed && wanted.is_empty()).then(|| {
         value(label("Default", Tone::Text), "The provider's own choice.", present.is_none(), set(PROVIDERS_CHOICE))
     });
     let own = if wanted.is_empty() { present } else { Some(wanted) };

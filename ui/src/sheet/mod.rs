@@ -204,12 +204,11 @@ impl Sheet {
         });
         let footer = (buttons.is_some() || self.refusal.is_some()).then(|| {
             let footer = column![self.refusal.as_ref().map(problem::card), buttons].spacing(space::M);
-            footer.padding(padding::horizontal(space::XL).bottom(space::XL))
+            footer.padding(padding::all(space::XL).top(space::M))
         });
-        let body = scroll(
-            "sheet",
-            container(body).padding(padding::horizontal(space::XL).top(space::XS).bottom(space::L + space::XS)),
-        );
+        let below = if footer.is_some() { space::S } else { space::XL };
+        let body =
+            scroll("sheet", container(body).padding(padding::horizontal(space::XL).top(space::XS).bottom(below)));
         self.frame(width, above(body.height(if self.is_steady() { Fill } else { Shrink }), footer))
     }
 

@@ -1,17 +1,20 @@
 //! The person's messages, with their state and what can still be done with them.
 
+use iced::keyboard::Modifiers;
 use iced::widget::{Column, Container, Row, Text, column, container, row};
 use iced::{Element, Fill, Right};
 use lucide_icons::Icon;
 use tandem_protocol::{Delivery, ItemId, Provider, UserMessage};
 
-use super::item::{BUBBLE_WIDTH, more};
+use super::item::{BUBBLE_WIDTH, more_than};
 use super::{Display, Message};
 use crate::look::{Tone, font, size, space, style};
-use crate::shortcut::Shortcut;
+use crate::shortcut::{Shortcut, chord};
 use crate::thumbnail::Thumbnails;
 use crate::widget::{Button, caption, fact, hint, inline, label};
 
+const OPENING_BYTES: usize = 1500;
+const OPENING_LINES: usize = 14;
 const LAST_QUEUED: &str = "For the last in the queue:";
 
 pub fn view<'a>(
@@ -29,11 +32,13 @@ pub fn view<'a>(
         Delivery::Failed => Some(fact(Icon::CircleAlert, "Not delivered", Tone::Danger)),
         Delivery::Withdrawn => Some(fact(Icon::Ban, "Taken back before it was read", Tone::Faint)),
     };
+    let send_now =
+        format!("Hand it to the running turn. For the last in the queue: {}", chord(Modifiers::COMMAND, "Enter"));
     let actions = match message.state {
         Delivery::Queued => Some(row![
             hint(action("Edit", Message::Edit(id.clone())), LAST_QUEUED, Some(Shortcut::EditQueued)),
             hint(action("Withdraw", Message::Withdraw(id.clone())), LAST_QUEUED, Some(Shortcut::WithdrawQueued)),
-            provider.steers().then(|| action("Send now", Message::SendNow(id.clone()))),
+            provider.steers().then(|| hint(action("Send now", Message::SendNow(id.clone())), send_now, None)),
         ]),
         Delivery::Failed | Delivery::Withdrawn if !display.sent_again => {
             Some(row![action("Send again", Message::SendAgain(id.clone()))])
@@ -52,10 +57,18 @@ pub fn view<'a>(
     });
     let words = (!message.text.is_empty()).then(|| {
         let tone = if message.state == Delivery::Withdrawn { Tone::Muted } else { Tone::Text };
-        let words = column![body(display.portion(&message.text), tone), more(id, &message.text, display)];
+        let shown = if display.extra_portions == 0 { opening(&message.text) } else { display.portion(&message.text) };
+        let words = column![body(shown, tone), more_than(id, &message.text, shown)];
         padded(container(words.spacing(space::S)).style(style::bubble))
     });
     on_the_right(column![images, words], marks)
+}
+
+/// A pasted log would bury the conversation.
+fn opening(text: &str) -> &str {
+    let start = &text[..text.floor_char_boundary(OPENING_BYTES)];
+    let start = start.match_indices('\n').nth(OPENING_LINES - 1).map_or(start, |(end, _)| &start[..end]);
+    if text.len() < 2 * start.len() { text } else { start }
 }
 
 /// The words heard so far, before they become a message.

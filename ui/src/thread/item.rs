@@ -109,7 +109,11 @@ fn fold<'a>(
 
 /// Offers the next portion of a text that is too long to lay out at once.
 pub fn more<'a>(id: &ItemId, text: &str, display: &Display) -> Option<Button<'a, Message>> {
-    let left = (text.len() - display.portion(text).len()) as u64;
+    more_than(id, text, display.portion(text))
+}
+
+pub fn more_than<'a>(id: &ItemId, text: &str, shown: &str) -> Option<Button<'a, Message>> {
+    let left = (text.len() - shown.len()) as u64;
     let words = || format!("Show more ({} left)", bytes(left));
     (left > 0).then(|| Button::text(words()).on_press(Message::ShowMore(id.clone())))
 }

@@ -1,7 +1,7 @@
 use iced::widget::{Column, center, column, container, row, stack};
 use iced::{Center, Element, Fill, padding};
 use lucide_icons::Icon;
-use tandem_protocol::{Agent, AgentState, Body, Item};
+use tandem_protocol::{Agent, AgentState, Body, Delivery, Item};
 
 use super::position::LIST;
 use super::{Display, Message, Thread, bubble, item};
@@ -33,8 +33,10 @@ impl Thread {
         let shown = self.page.items[self.first_shown..].iter().filter(|item| item::is_visible(item));
         let shown: Vec<&Item> = shown.collect();
         // The indicator belongs to the running turn, so it goes above the messages that wait for that turn to end.
-        let (past, queued) =
-            shown.split_at(shown.iter().rposition(|item| !item::is_queued(item)).map_or(0, |at| at + 1));
+        let (past, waiting) =
+            shown.split_at(shown.iter().rposition(|item| !item::is_pending(item)).map_or(0, |at| at + 1));
+        let mut queued = waiting.to_vec();
+        queued.sort_by_key(|item| item::is_queued(item));
         for (index, item) in past.iter().enumerate() {
             let in_steps = index > 0 && item::is_step(item) && item::is_step(past[index - 1]);
             let ends_turn = match past[index + 1..].iter().find(|next| !item::is_pending(next)) {
@@ -44,6 +46,7 @@ impl Thread {
             let gap = if in_steps { 0.0 } else { space::M };
             list = list.push(container(self.item(item, agent, ends_turn, thumbnails)).padding(padding::top(gap)));
         }
+        let list = list.push(self.retry(past).filter(|_| agent.state == AgentState::Failed));
         let pending = activity(agent).chain(queued.iter().map(|item| self.item(item, agent, false, thumbnails)));
         let pending = column(pending.chain(heard.map(bubble::provisional))).spacing(space::S);
         let list = scroll(LIST, measured(list.push(pending.padding([space::S, 0.0]))));
@@ -64,6 +67,15 @@ impl Thread {
             measured(card).padding(padding::horizontal(space::XL).bottom(space::S))
         });
         column![stack![list.on_scroll(Message::Scrolled).height(Fill), over], request].into()
+    }
+
+    /// Only for a turn that failed before it did anything, so that no work is done twice.
+    fn retry(&self, past: &[&Item]) -> Option<Element<'_, Message>> {
+        let [.., Item { id, body: Body::User(message) }, Item { body: Body::Error(_), .. }] = past else { return None };
+        (message.state == Delivery::Read && !self.displays[id].sent_again).then(|| {
+            let again = Button::with_icon(Icon::RotateCw, "Try again").on_press(Message::SendAgain(id.clone()));
+            container(again).padding(padding::top(space::S)).into()
+        })
     }
 
     fn item<'a>(

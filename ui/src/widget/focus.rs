@@ -9,11 +9,21 @@ use crate::look::space;
 
 /// Scrolls the list that holds the focused control, if the control is out of sight.
 pub fn reveal<M: Send + 'static>() -> Task<M> {
-    operate(Search::default()).then(|(list, y)| scroll_by(list, AbsoluteOffset { x: 0.0, y }))
+    scroll_to(Search::default())
+}
+
+/// The same for this control, wherever the focus is.
+pub fn reveal_control<M: Send + 'static>(control: &'static str) -> Task<M> {
+    scroll_to(Search { control: Some(control.into()), ..Search::default() })
+}
+
+fn scroll_to<M: Send + 'static>(search: Search) -> Task<M> {
+    operate(search).then(|(list, y)| scroll_by(list, AbsoluteOffset { x: 0.0, y }))
 }
 
 #[derive(Default)]
 struct Search {
+    control: Option<Id>,
     /// A list announces itself just before its content is traversed.
     announced: Option<(Id, Rectangle)>,
     /// The innermost list, and the part of its content that shows.
@@ -33,8 +43,9 @@ impl Operation<(Id, f32)> for Search {
         self.announced = id.map(|id| (id.clone(), bounds + offset));
     }
 
-    fn focusable(&mut self, _: Option<&Id>, bounds: Rectangle, state: &mut dyn Focusable) {
-        let Some((list, shown)) = self.inside.as_ref().filter(|_| state.is_focused()) else { return };
+    fn focusable(&mut self, id: Option<&Id>, bounds: Rectangle, state: &mut dyn Focusable) {
+        let is_wanted = self.control.as_ref().map_or(state.is_focused(), |control| id == Some(control));
+        let Some((list, shown)) = self.inside.as_ref().filter(|_| is_wanted) else { return };
         let bounds = bounds.expand(space::S);
         let above = (bounds.y - shown.y).min(0.0);
         let below = (bounds.y + bounds.height - shown.y - shown.height).max(0.0);

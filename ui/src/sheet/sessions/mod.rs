@@ -10,8 +10,7 @@ use iced::Task;
 use iced::widget::operation;
 use iced::widget::scrollable::Viewport;
 use tandem_protocol::{
-    AgentId, Command, Listing, Outcome, Problem, Provider, RecordedSession, Reply, SessionCommand, SessionFilter,
-    Snapshot,
+    Command, Listing, Outcome, Problem, Provider, RecordedSession, Reply, SessionCommand, SessionFilter, Snapshot,
 };
 
 use super::{Action, FIRST};
@@ -118,12 +117,14 @@ impl Form {
             Message::Tick(row) => Task::batch([self.list.tick(row), search()]),
             Message::Step { rows, ticking } => self.list.step(rows, ticking),
             Message::Page(pages) => self.list.step(pages * self.list.rows_in_sight(), false),
-            Message::Confirm => match (self.renaming(), self.added()) {
-                (Some(rename), _) => self.ask(hub, vec![rename]),
-                (None, _) if self.is_renaming() => Task::none(),
-                (None, Some(agent)) => return Action::Close(vec![Intent::Select(agent)]),
-                (None, None) => self.ask(hub, self.imports()),
-            },
+            Message::Confirm => {
+                match (self.renaming(), self.single().and_then(|current| session::agent(current, snapshot))) {
+                    (Some(rename), _) => self.ask(hub, vec![rename]),
+                    (None, _) if self.is_renaming() => Task::none(),
+                    (None, Some(agent)) => return Action::Close(vec![Intent::Select(agent)]),
+                    (None, None) => self.ask(hub, self.imports()),
+                }
+            }
             Message::Fork => self.ask(hub, self.fork(snapshot).into_iter().collect()),
             Message::Rename => {
                 self.title = self.renamable(snapshot).map(|session| session.title.clone());
@@ -164,10 +165,6 @@ impl Form {
     /// The current session, unless several are ticked.
     fn single(&self) -> Option<&RecordedSession> {
         self.list.current().filter(|_| self.list.ticked().next().is_none())
-    }
-
-    fn added(&self) -> Option<AgentId> {
-        self.single()?.agent.clone()
     }
 
     fn imports(&self) -> Vec<Command> {

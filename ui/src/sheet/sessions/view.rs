@@ -36,7 +36,7 @@ impl Form {
         column![
             filters.padding(padding::horizontal(space::XL).top(space::XS).bottom(space::S)),
             divider(),
-            container(stack![self.rows(), self.nothing()]).height(Fill).padding([space::XS, 0.0]),
+            container(stack![self.rows(snapshot), self.nothing()]).height(Fill).padding([space::XS, 0.0]),
             divider(),
             container(scroll("gaps", column(problems.map(Element::from)))).max_height(MAX_PROBLEMS_HEIGHT),
             container(self.footer(snapshot)).padding([space::M, space::XL]),
@@ -60,10 +60,10 @@ impl Form {
         row(filters).spacing(space::XS).wrap().into()
     }
 
-    fn rows(&self) -> Element<'_, Message> {
+    fn rows(&self, snapshot: &Snapshot) -> Element<'_, Message> {
         let laid_out = self.list.laid_out();
         let spacer = |rows: usize| gap().height(rows as f32 * ROW_HEIGHT);
-        let rows = column(laid_out.clone().filter_map(|row| self.row(row)));
+        let rows = column(laid_out.clone().filter_map(|row| self.row(row, snapshot)));
         let rows = column![spacer(laid_out.start), rows, spacer(self.list.len() - laid_out.end)];
         scroll(LIST, rows.width(Fill).padding(padding::left(space::L).right(space::M)))
             .on_scroll(Message::Scrolled)
@@ -71,14 +71,14 @@ impl Form {
             .into()
     }
 
-    fn row(&self, row: usize) -> Option<Element<'_, Message>> {
+    fn row(&self, row: usize, snapshot: &Snapshot) -> Option<Element<'_, Message>> {
         let recorded = self.list.get(row)?;
         let tick = match self.list.is_ticked(recorded) {
             _ if recorded.agent.is_some() => Button::new(gap().width(size::CONTROL)),
             true => Button::icon(Icon::SquareCheck).kind(Kind::Tinted(Tone::Accent)).on_press(Message::Tick(row)),
             false => Button::icon(Icon::Square).on_press(Message::Tick(row)),
         };
-        let summary = Button::new(session::summary(recorded, self.scope().map(PathBuf::as_path)))
+        let summary = Button::new(session::summary(recorded, self.scope().map(PathBuf::as_path), snapshot))
             .kind(if row == self.list.cursor { Kind::Current } else { Kind::Quiet })
             .on_press(Message::Click(row));
         Some(inline(row![tick.unfocusable(), summary.unfocusable()]).spacing(space::XS).into())
@@ -113,7 +113,7 @@ impl Form {
             (0, _) => "Import".into(),
             (ticked, _) => format!("Import {}", words::counted(ticked, "session")),
         };
-        let keys = format!("↑ ↓ move  ·  {} ticks  ·  Enter imports", chord(Modifiers::SHIFT, "↓"));
+        let keys = format!("↑ ↓ move  ·  {} ticks several", chord(Modifiers::SHIFT, "↓"));
         let rename = Button::text("Rename").on_press(Message::Rename);
         let fork = Button::with_icon(Icon::GitFork, "Fork").on_press((!self.waiting).then_some(Message::Fork));
         inline(row![

@@ -1,5 +1,5 @@
-use iced::Fill;
 use iced::widget::{Column, column, container, row};
+use iced::{Fill, padding};
 use tandem_protocol::{Decision, PermissionRequest};
 
 use super::{Answering, DETAIL, Input, MAX_DETAIL_HEIGHT};
@@ -7,7 +7,7 @@ use crate::look::{Tone, space, style};
 use crate::shortcut::Shortcut;
 use crate::thread::{Display, Message, item};
 use crate::widget::problem::prose;
-use crate::widget::{Button, Kind, code, inline, label, scroll};
+use crate::widget::{Button, Kind, above, code, inline, label, scroll};
 
 pub fn view<'a>(answering: &Answering, request: &'a PermissionRequest, display: &Display) -> Column<'a, Message> {
     let detail = column![
@@ -33,5 +33,6 @@ pub fn view<'a>(answering: &Answering, request: &'a PermissionRequest, display: 
     let covers = request.always.as_deref().map(|covers| {
         inline(row![label("Always stops asking about", Tone::Muted), prose(covers, Tone::Muted)]).spacing(space::XS)
     });
-    column![container(detail).max_height(MAX_DETAIL_HEIGHT).style(style::inset), choices, covers]
+    let below = column![choices, covers].spacing(space::S).padding(padding::top(space::S + space::HAIR));
+    column![above(container(detail).max_height(MAX_DETAIL_HEIGHT).style(style::inset), below)]
 }

@@ -16,5 +16,5 @@ pub fn view(answering: &Answering) -> Column<'_, Message> {
         decide(Decision::Allow, "Approve", Shortcut::Allow, if revising { Kind::Outlined } else { Kind::Primary }),
         decide(Decision::Deny, "Reject", Shortcut::Deny, Kind::Outlined),
     ]);
-    column![answering.own_words("Or say what to change", 0), choices]
+    column![answering.own_words("Say what to change, if anything", 0), choices]
 }
