@@ -29,6 +29,8 @@ mod connection;
 mod dialect;
 mod exchange;
 mod failure;
+mod folder;
+mod form;
 pub mod keeper;
 mod launch;
 mod lines;
@@ -37,6 +39,7 @@ mod prompt;
 pub mod records;
 mod rpc;
 mod shown;
+mod writers;
 
 pub use connection::connect;
 pub use exchange::*;

@@ -1,7 +1,9 @@
 //! How things that several providers report are put in a thread.
 
 use serde_json::Value;
-use tandem_protocol::Body;
+use tandem_protocol::{Body, Choice, Question};
+
+use crate::dialect::Loose;
 
 /// The thread keeps this much of a tool's output; the model and the provider's record have all of it.
 const MAX_OUTPUT_BYTES: usize = 32 << 10;
@@ -38,6 +40,21 @@ pub fn arguments(arguments: &Value) -> String {
         other => format!("{name}: {other}"),
     };
     arguments.as_object().into_iter().flatten().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Each option is a label, or has a `label` and a `description`.
+pub fn question(text: &Value, options: &Value) -> Question {
+    let choice = |option: &Value| Choice {
+        label: option.as_str().unwrap_or(option["label"].text()).to_owned(),
+        description: option["description"].text().to_owned(),
+    };
+    Question { text: text.text().to_owned(), options: options.list().iter().map(choice).collect(), multiple: false }
+}
+
+/// A plan's name, from its id.
+pub fn title(plan: &str) -> String {
+    let (first, rest) = plan.split_at(plan.ceil_char_boundary(1));
+    first.to_uppercase() + &rest.replace('_', " ")
 }
 
 #[cfg(test)]

@@ -23,6 +23,8 @@ mod recovery;
 mod resources;
 #[cfg(feature = "end-to-end")]
 mod sessions;
+#[cfg(feature = "end-to-end")]
+mod steps;
 // The virtual sound devices and the virtual display exist only on Linux.
 #[cfg(all(feature = "end-to-end", target_os = "linux"))]
 mod voice;

@@ -1,9 +1,11 @@
 //! Who is signed in to Codex, and what it offers.
 
+use std::io;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tandem_protocol::{Abilities, Account, AccountState, Offer, OfferedModel, Outcome, Usage};
+use tokio::time::timeout;
 
 use super::usage::Meter;
 use super::{list, serve};
@@ -13,14 +15,14 @@ use crate::rpc::Server;
 
 const ABILITIES: Abilities =
     Abilities { images: true, plan: true, auto: true, compact: true, fork: true, rename: true, brain: true };
-/// The limits come over the network, whose silence must not make the whole account look broken.
-const USAGE_DEADLINE: Duration = Duration::from_secs(8);
+/// The network's silence must not make the whole account look broken.
+const NETWORK_DEADLINE: Duration = Duration::from_secs(8);
 
 pub async fn account(program: &Program) -> Outcome<Account> {
     program
         .probe(async |command| {
             let mut server = serve(command).await?;
-            let sign_in = server.call("account/read", json!({})).await?;
+            let sign_in = sign_in(&mut server).await?;
             let settings = server.call("config/read", json!({})).await?;
             let models = list(&mut server, "model/list", json!({}), usize::MAX).await?;
             let (who, config) = (who(&sign_in, &settings["config"]), &settings["config"]);
@@ -36,6 +38,16 @@ pub async fn account(program: &Program) -> Outcome<Account> {
         .await
 }
 
+/// A ChatGPT account is described only with the network's help. That there is one is known without.
+async fn sign_in(server: &mut Server) -> io::Result<Value> {
+    if let Ok(Ok(sign_in)) = timeout(NETWORK_DEADLINE, server.call("account/read", json!({}))).await {
+        return Ok(sign_in);
+    }
+    let mut status = server.call("getAuthStatus", json!({})).await?;
+    status["account"] = json!({"type": status["authMethod"]});
+    Ok(status)
+}
+
 fn who(sign_in: &Value, config: &Value) -> Option<String> {
     let account = &sign_in["account"];
     Some(match account["type"].as_str() {
@@ -48,7 +60,7 @@ fn who(sign_in: &Value, config: &Value) -> Option<String> {
 }
 
 async fn usage(server: &mut Server, account: &Value) -> Usage {
-    let asked = tokio::time::timeout(USAGE_DEADLINE, server.call("account/rateLimits/read", Value::Null)).await;
+    let asked = timeout(NETWORK_DEADLINE, server.call("account/rateLimits/read", Value::Null)).await;
     let mut meter = Meter::default();
     meter.update(&json!({"planType": account["planType"]}));
     let Ok(Ok(limits)) = asked else {

@@ -1,10 +1,10 @@
 //! Codex's items as thread items. Live ones and recorded ones have the same shape.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tandem_protocol::{Body, Item, ItemId, ToolCall, ToolKind, ToolState};
 
 use crate::dialect::{Loose, joined_text};
-use crate::shown;
+use crate::{prompt, shown};
 
 /// Everything but the person's own words, compactions, and items with nothing to show yet.
 pub fn read(item: &Value, completed: bool) -> Option<Item> {
@@ -27,7 +27,11 @@ pub fn read(item: &Value, completed: bool) -> Option<Item> {
     };
     let body = match item["type"].text() {
         "agentMessage" | "plan" => Body::Assistant { text: said(item["text"].text().to_owned())? },
-        "reasoning" => Body::Thinking { text: said(strings(item["summary"].list().iter()).join("\n\n"))? },
+        "reasoning" => {
+            // A local model gives its reasoning itself, and no summary.
+            let parts = if item["summary"].list().is_empty() { &item["content"] } else { &item["summary"] };
+            Body::Thinking { text: said(strings(parts.list().iter()).join("\n\n"))? }
+        }
         "commandExecution" => {
             tool(ToolKind::Command, "Shell", &script(item["command"].text()), item["aggregatedOutput"].text())
         }
@@ -52,6 +56,28 @@ pub fn read(item: &Value, completed: bool) -> Option<Item> {
         _ => return None,
     };
     Some(Item::new(item["id"].text(), body))
+}
+
+/// The person's words, under our id for them if they have one.
+pub fn message(item: &Value, steered: bool) -> Item {
+    let words: Vec<_> = item["content"].list().iter().filter_map(typed).collect();
+    prompt::recorded(item["clientId"].as_str().unwrap_or(item["id"].text()), &words.join("\n"), steered)
+}
+
+/// A slash command that stands for a longer text is kept as the placeholder for all of that.
+fn typed(part: &Value) -> Option<&str> {
+    let (text, element) = (part["text"].as_str()?, &part["text_elements"][0]);
+    let covers_all = element["byteRange"] == json!({"start": 0, "end": text.len()});
+    Some(element["placeholder"].as_str().filter(|typed| covers_all && typed.starts_with('/')).unwrap_or(text))
+}
+
+/// The agent's own list of things to do.
+pub fn steps(id: ItemId, update: &Value) -> Item {
+    let line =
+        |step: &Value| format!("[{}] {}", if step["status"] == "completed" { 'x' } else { ' ' }, step["step"].text());
+    let output = update["plan"].list().iter().map(line).collect::<Vec<_>>().join("\n");
+    let (name, subject) = ("Steps".to_owned(), update["explanation"].text().to_owned());
+    Item::new(id, Body::Tool(ToolCall { kind: ToolKind::Other, name, subject, output, state: ToolState::Done }))
 }
 
 /// The row for a call of Codex's question tool, from the call's questions and the reply that it was given.

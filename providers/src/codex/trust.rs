@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tandem_protocol::Provider;
 
 use crate::dialect::Loose;
+use crate::folder::{hooks, layers, plain_text, repository, servers};
 use crate::shown;
 
 /// Settings that run nothing and widen no permission.
@@ -65,7 +66,7 @@ impl Trust {
         const MAX_BYTES: usize = 32 << 10;
         let Self::Withheld(layers) = self else { return None };
         let read =
-            |layer: &PathBuf| ["AGENTS.override.md", "AGENTS.md"].iter().find_map(|name| text(&layer.join(name)));
+            |layer: &PathBuf| ["AGENTS.override.md", "AGENTS.md"].iter().find_map(|name| plain_text(&layer.join(name)));
         let mut all = layers.iter().rev().filter_map(read).collect::<Vec<_>>().join("\n\n");
         all.truncate(all.floor_char_boundary(MAX_BYTES));
         (!all.is_empty()).then_some(all)
@@ -85,23 +86,15 @@ pub fn folder_programs(_: Provider, folder: &Path) -> Vec<String> {
     if own_verdicts(&layers).is_empty() { programs(&layers) } else { Vec::new() }
 }
 
-/// The folder, and its parents up to the top of its repository.
-fn layers(folder: &Path) -> Vec<PathBuf> {
-    let top = folder.ancestors().position(|parent| parent.join(".git").exists());
-    folder.ancestors().take(top.unwrap_or(0) + 1).map(Path::to_owned).collect()
-}
-
 /// What the person's Codex settings say of these folders, nearest first. A worktree is judged as its repository.
 fn own_verdicts(layers: &[PathBuf]) -> Vec<bool> {
     let config = settings(&super::home().join("config.toml")).unwrap_or_default();
-    let link = layers.last().and_then(|top| Some(top.join(text(&top.join(".git"))?.strip_prefix("gitdir:")?.trim())));
-    let repository = link.as_deref().and_then(|link| link.ancestors().nth(3)?.canonicalize().ok());
     let verdict = |(path, entry): (&String, &Value)| {
         Some((fs::canonicalize(path).ok()?, entry["trust_level"].as_str()? == "trusted"))
     };
     let known: Vec<_> = config["projects"].as_object().into_iter().flatten().filter_map(verdict).collect();
     let find = |folder: &PathBuf| Some(known.iter().find(|(path, _)| path == folder)?.1);
-    layers.iter().chain(&repository).filter_map(find).collect()
+    layers.iter().chain(&repository(layers)).filter_map(find).collect()
 }
 
 fn programs(layers: &[PathBuf]) -> Vec<String> {
@@ -132,29 +125,16 @@ fn programs(layers: &[PathBuf]) -> Vec<String> {
 }
 
 fn described(settings: &Value) -> Vec<String> {
-    let entries = |table| Value::as_object(table).into_iter().flatten();
-    let server = |(name, server): (&String, &Value)| {
-        let words = [&server["command"], &server["url"]].into_iter().chain(server["args"].list());
-        format!("the MCP server `{name}` ({})", words.filter_map(Value::as_str).collect::<Vec<_>>().join(" "))
-    };
-    let mut found: Vec<_> = entries(&settings["mcp_servers"]).map(server).collect();
-    for (event, groups) in entries(&settings["hooks"]) {
-        let hooks = groups.list().iter().flat_map(|group| group["hooks"].list());
-        found.extend(hooks.map(|hook| format!("a {event} hook ({})", hook["command"].text())));
-    }
+    let mut found = [servers(&settings["mcp_servers"]), hooks(&settings["hooks"])].concat();
     let is_told = |key: &str| HARMLESS.contains(&key) || ["mcp_servers", "hooks", "description"].contains(&key);
-    found.extend(entries(settings).filter(|(key, _)| !is_told(key)).map(|(key, _)| format!("the setting `{key}`")));
+    let keys = settings.as_object().into_iter().flat_map(|table| table.keys());
+    found.extend(keys.filter(|key| !is_told(key)).map(|key| format!("the setting `{key}`")));
     found
 }
 
 fn settings(path: &Path) -> Option<Value> {
-    let text = text(path)?;
+    let text = plain_text(path)?;
     if path.extension()? == "json" { serde_json::from_str(&text).ok() } else { toml::from_str(&text).ok() }
-}
-
-/// Only from a plain file: a folder that is not trusted may hold a link to a pipe or a device.
-fn text(path: &Path) -> Option<String> {
-    path.is_file().then(|| fs::read_to_string(path).ok())?
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use serde_json::Value;
 use tandem_protocol::{Limit, Usage};
 
 use crate::dialect::Loose;
+use crate::shown;
 
 /// The bucket that counts for every model. The others are named after theirs.
 const ORDINARY: &str = "codex";
@@ -22,7 +23,8 @@ pub struct Meter {
 impl Meter {
     /// What a report leaves out stays as it was.
     pub fn update(&mut self, bucket: &Value) {
-        self.plan = bucket["planType"].as_str().filter(|plan| *plan != "unknown").map(title).or(self.plan.take());
+        self.plan =
+            bucket["planType"].as_str().filter(|plan| *plan != "unknown").map(shown::title).or(self.plan.take());
         self.credits = credits(&bucket["credits"]).or(self.credits.take());
         let id = bucket["limitId"].as_str().unwrap_or(ORDINARY);
         let model = (id != ORDINARY).then(|| bucket["limitName"].as_str().unwrap_or(id));
@@ -72,11 +74,6 @@ fn credits(credits: &Value) -> Option<String> {
         "" => None,
         balance => Some(format!("Credits: {balance}")),
     }
-}
-
-fn title(plan: &str) -> String {
-    let (first, rest) = plan.split_at(plan.ceil_char_boundary(1));
-    first.to_uppercase() + &rest.replace('_', " ")
 }
 
 #[cfg(test)]

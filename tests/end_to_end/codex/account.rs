@@ -66,7 +66,8 @@ fn a_chatgpt_account_shows_its_address_plan_limits_and_credits() {
     write(&tandem, "codex/auth.json", &json!({"tokens": tokens, "last_refresh": "2100-01-01T00:00:00Z"}).to_string());
 
     let account = account(&tandem, "usage");
-    let limit = |label, used| json!({"label": label, "used_percent": used, "resets_at": "2100-01-01T00:00:00Z", "model": null});
+    let limit =
+        |label, used| json!({"label": label, "used_percent": used, "resets_at": "2100-01-01T00:00:00Z", "model": null});
     let usage = json!({"plan": "Plus", "limits": [limit("5 hours", 42), limit("Week", 7)], "notes": ["Credits: 250"]});
     assert_eq!((&account["who"], &account["usage"]), (&json!("ada@example.com"), &usage));
     assert!(!account.to_string().contains("the-id"));

@@ -79,7 +79,8 @@ fn ask_asks_though_the_cli_and_its_settings_give_full_access() {
 fn in_auto_codexs_reviewer_decides() {
     let tandem = codex_with(Tandem::with_agents(), &["--permissions", "auto"]);
     tandem.sandbox.model.rule(|_, request| {
-        let verdict = r#"{"risk_level": "low", "user_authorization": "high", "outcome": "allow", "rationale": "Asked."}"#;
+        let verdict =
+            r#"{"risk_level": "low", "user_authorization": "high", "outcome": "allow", "rationale": "Asked."}"#;
         request["text"]["format"].is_object().then(|| tandem_fixtures::plain(verdict))
     });
     tandem.exchange("create a file called notes");

@@ -23,7 +23,8 @@ fn a_command_that_cannot_be_carried_out_never_goes_to_the_model() {
     let tandem = Tandem::with_agents();
     write(&tandem, "codex/prompts/fix.md", "Mend $FILE.");
     let tandem = tandem.add_agent("codex");
-    for (command, remedy) in [("/model", "tandem agent set"), ("/fix", "FILE=VALUE"), ("/nothing", "put a word before")] {
+    for (command, remedy) in [("/model", "tandem agent set"), ("/fix", "FILE=VALUE"), ("/nothing", "put a word before")]
+    {
         assert!(failure(&tandem, command).contains(remedy), "{:?}", tandem.thread());
     }
     assert!(tandem.sandbox.model.requests().is_empty());

@@ -86,7 +86,8 @@ fn names_are_kept_by_codex_also_in_the_middle_of_a_turn_and_a_fork_goes_its_own_
 #[test]
 fn a_folder_lists_codexs_worktrees_of_it_and_recent_lists_all() {
     let tandem = Tandem::with_agents();
-    let places = [("project", "ours"), ("codex/worktrees/a1/project", "ours"), ("codex/worktrees/b2/project", "theirs")];
+    let places =
+        [("project", "ours"), ("codex/worktrees/a1/project", "ours"), ("codex/worktrees/b2/project", "theirs")];
     let ids = places.map(|(folder, origin)| {
         git(&tandem, folder, &["init", "--quiet"]);
         git(&tandem, folder, &["remote", "add", "origin", &format!("/repositories/{origin}.git")]);
@@ -133,7 +134,11 @@ fn begin_legacy_thread(tandem: &Tandem, turns: usize) -> String {
     call("initialize", client, "\"result\"");
     let thread = call("thread/start", json!({"historyMode": "legacy"}), "\"result\"")["result"]["thread"]["id"].take();
     for turn in 0..turns {
-        call("turn/start", json!({"threadId": thread, "input": [{"type": "text", "text": turn.to_string()}]}), "turn/completed");
+        call(
+            "turn/start",
+            json!({"threadId": thread, "input": [{"type": "text", "text": turn.to_string()}]}),
+            "turn/completed",
+        );
     }
     drop(input);
     server.wait().unwrap();
@@ -156,7 +161,8 @@ fn a_steer_is_known_as_one_though_its_turn_began_on_an_earlier_page() {
     tandem.sandbox.model.rule(|said, _| {
         let message = |number| {
             let content = json!([{"type": "output_text", "text": format!("Step {number}")}]);
-            let item = json!({"type": "message", "id": format!("step_{number}"), "role": "assistant", "content": content});
+            let item =
+                json!({"type": "message", "id": format!("step_{number}"), "role": "assistant", "content": content});
             (tandem_fixtures::Pace::Now, json!({"type": "response.output_item.done", "item": item}))
         };
         let end = (tandem_fixtures::Pace::OnRelease, json!({"type": "response.completed", "response": {"id": "r"}}));

@@ -11,9 +11,10 @@ const PICTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/screenshot.png"
 
 fn once(tandem: &Tandem, words: &'static str, answer: impl Fn() -> Answer + Send + 'static) {
     let used = AtomicBool::new(false);
-    tandem.sandbox.model.rule(move |said, _| {
-        (said.last()?.words()? == words && !used.swap(true, Ordering::Relaxed)).then(&answer)
-    });
+    tandem
+        .sandbox
+        .model
+        .rule(move |said, _| (said.last()?.words()? == words && !used.swap(true, Ordering::Relaxed)).then(&answer));
 }
 
 #[test]
@@ -33,7 +34,11 @@ fn an_image_reaches_the_model_and_comes_back_from_the_record() {
 #[test]
 fn a_command_that_outlasts_its_turn_is_counted_until_it_ends_or_is_stopped() {
     let tandem = codex_with(Tandem::with_agents(), &["--permissions", "yolo"]);
-    write(&tandem, "project/job.sh", "echo $$ > pid.new; mv pid.new pid; while [ ! -e go ]; do sleep 0.05; done; rm go pid; echo over");
+    write(
+        &tandem,
+        "project/job.sh",
+        "echo $$ > pid.new; mv pid.new pid; while [ ! -e go ]; do sleep 0.05; done; rm go pid; echo over",
+    );
     let start = || {
         tandem.exchange(r#"call: exec_command {"cmd": "sh job.sh", "login": false, "yield_time_ms": 250}"#);
         assert_eq!(shown(&tandem)["background"], 1);
@@ -120,5 +125,8 @@ fn the_threshold_also_holds_within_a_turn() {
     });
     tandem.exchange("work");
     let thread = tandem.thread();
-    assert!(thread[4].starts_with("note: The conversation was compacted") && thread[5].ends_with("Done here."), "{thread:?}");
+    assert!(
+        thread[4].starts_with("note: The conversation was compacted") && thread[5].ends_with("Done here."),
+        "{thread:?}"
+    );
 }

@@ -1,17 +1,17 @@
 //! What Codex asks of the person, and the replies in its own terms.
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use tandem_protocol::{Body, Choice, Decision, Item, ItemId, PermissionRequest, Question, Response};
+use tandem_protocol::{Body, Decision, Item, ItemId, PermissionRequest, Response};
 
-use super::form;
 use crate::codex::items;
 use crate::dialect::{Loose, Output};
-use crate::{Event, rpc, shown};
+use crate::{Event, form, rpc, shown};
 
-#[derive(Default)]
 pub struct Requests {
+    folder: PathBuf,
     open: HashMap<ItemId, Open>,
     /// A request to change files names only its item, so the diffs are kept until that ends.
     diffs: HashMap<String, String>,
@@ -33,6 +33,10 @@ enum Kind {
 }
 
 impl Requests {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), open: HashMap::new(), diffs: HashMap::new() }
+    }
+
     pub fn open(&mut self, id: &Value, method: &str, params: &Value, out: &mut Output) {
         match self.card(method, params) {
             Some((kind, card)) => self.show(Open { id: id.clone(), kind, params: params.clone() }, card, out),
@@ -49,20 +53,24 @@ impl Requests {
     fn card(&self, method: &str, params: &Value) -> Option<(Kind, Body)> {
         let (meta, message) = (&params["_meta"], params["message"].text());
         let (kind, action, detail, always) = match method {
-            "item/commandExecution/requestApproval" => match params["command"].as_str() {
-                Some(command) => (Kind::Action, "run a command", items::script(command), Some("this command")),
-                None => (Kind::Action, "use the network", shown::arguments(&params["networkApprovalContext"]), None),
-            },
+            "item/commandExecution/requestApproval" => {
+                let (action, always) = match params["kind"].text() {
+                    "writeStdin" => ("type into a running command", None),
+                    _ if params["networkApprovalContext"].is_object() => ("use the network", Some("this host")),
+                    _ => ("run a command", Some("this command")),
+                };
+                (Kind::Action, action, self.command_in_full(params), always)
+            }
             "item/fileChange/requestApproval" => {
                 let diff = self.diffs.get(params["itemId"].text());
                 let detail = diff.map_or("Changes that Codex does not show.", String::as_str);
                 (Kind::Action, "change files", detail.to_owned(), Some("changes to these files"))
             }
             "item/permissions/requestApproval" => {
-                (Kind::Access, "have wider access", shown::arguments(&params["permissions"]), Some("this access"))
+                (Kind::Access, "have wider access", access(&params["permissions"]).join("\n"), Some("this access"))
             }
             "item/tool/requestUserInput" => {
-                let read = |asked: &Value| question(&asked["question"], &asked["options"]);
+                let read = |asked: &Value| shown::question(&asked["question"], &asked["options"]);
                 let questions = params["questions"].list().iter().map(read).collect();
                 return Some((Kind::Questions, Body::Question { questions }));
             }
@@ -86,6 +94,21 @@ impl Requests {
             always: always.map(str::to_owned),
         };
         Some((kind, Body::Permission(card)))
+    }
+
+    /// With all that allowing it would grant.
+    fn command_in_full(&self, params: &Value) -> String {
+        let command = params["command"].as_str().map(items::script);
+        let place = params["cwd"].as_str().filter(|cwd| Path::new(cwd) != self.folder).map(|cwd| format!("In {cwd}"));
+        let host = params["networkApprovalContext"]["host"].as_str().map(|host| format!("Host: {host}"));
+        let lines = [command, place, host].into_iter().flatten().chain(access(&params["additionalPermissions"]));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+
+    /// Codex records a question that a stop cuts off as never answered.
+    pub fn withdraw_questions(&mut self, out: &mut Output) {
+        let withdrawn = self.open.extract_if(|_, open| matches!(open.kind, Kind::Questions));
+        out.events.extend(withdrawn.map(|(id, _)| Event::Retract(id)));
     }
 
     pub fn hear(&mut self, method: &str, params: &Value, out: &mut Output) {
@@ -146,17 +169,26 @@ impl Requests {
     }
 }
 
+/// Permissions beyond the sandbox, a line each.
+fn access(permissions: &Value) -> Vec<String> {
+    let files = &permissions["fileSystem"];
+    let entry = |entry: &Value| {
+        let path = &entry["path"];
+        let named = path["path"].as_str().or(path["pattern"].as_str()).map(str::to_owned);
+        format!("Files, {}: {}", entry["access"].text(), named.unwrap_or_else(|| path["value"].to_string()))
+    };
+    let listed = |access| files[access].list().iter().map(move |path| format!("Files, {access}: {}", path.text()));
+    let mut lines: Vec<_> = match files["entries"].list() {
+        [] => ["read", "write"].into_iter().flat_map(listed).collect(),
+        entries => entries.iter().map(entry).collect(),
+    };
+    lines.extend((permissions["network"]["enabled"] == true).then(|| "The network".to_owned()));
+    lines
+}
+
 /// Outside plan mode a question is part of a message, and the turn goes on without its answer.
 pub fn in_passing(message: &Value) -> Option<Event> {
     let questions = message["questions"].as_array().filter(|questions| !questions.is_empty())?;
-    let questions = questions.iter().map(|asked| question(&asked["title"], &asked["options"])).collect();
+    let questions = questions.iter().map(|asked| shown::question(&asked["title"], &asked["options"])).collect();
     Some(Event::Asked { request: Item::new(ItemId::random(), Body::Question { questions }), waits: false })
-}
-
-fn question(text: &Value, options: &Value) -> Question {
-    let choice = |option: &Value| Choice {
-        label: option.as_str().unwrap_or(option["label"].text()).to_owned(),
-        description: option["description"].text().to_owned(),
-    };
-    Question { text: text.text().to_owned(), options: options.list().iter().map(choice).collect(), multiple: false }
 }

@@ -1,4 +1,4 @@
-//! Commands and subagents that run on outside a turn.
+//! Commands, subagents and the goal, which run on outside a turn.
 
 use std::collections::{HashMap, HashSet};
 
@@ -15,6 +15,8 @@ pub struct Background {
     /// Those that have not completed, by thread and item.
     commands: HashSet<(String, String)>,
     subagents: HashMap<String, Subagent>,
+    /// One is active. It counts as a command, so that the process is kept between its turns.
+    pub goal: bool,
     reported: (usize, usize),
 }
 
@@ -83,7 +85,8 @@ impl Background {
 
     /// Which of a turn's commands run on is known only at its end.
     pub fn change(&mut self, in_turn: bool) -> Option<Event> {
-        let commands = if in_turn { self.commands.len().min(self.reported.0) } else { self.commands.len() };
+        let commands = self.commands.len() + usize::from(self.goal);
+        let commands = if in_turn { commands.min(self.reported.0) } else { commands };
         let subagents = self.subagents.values().filter(|subagent| !subagent.resting).count();
         let before = std::mem::replace(&mut self.reported, (commands, subagents));
         (before != self.reported).then_some(Event::Background { commands, subagents })

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tandem_protocol::{Body, ContextFill, Item, ItemId, Problem, Usage};
 
-use super::{Codex, Purpose, asking, ending};
+use super::{Codex, Purpose, asking, ending, goal, notices};
 use crate::codex::items;
 use crate::dialect::{Loose, Output, joined_text};
 use crate::{Event, shown};
@@ -19,8 +19,9 @@ impl Codex {
         match method {
             "account/rateLimits/updated" => self.on_limits(&params["rateLimits"], out),
             // Subagents report under threads of their own.
-            _ if is_own => self.on_own(method, params, out),
-            _ => {}
+            _ if !is_own && !thread.is_empty() => {}
+            _ if let Some(notice) = notices::read(method, params) => out.events.push(notice),
+            _ => self.on_own(method, params, out),
         }
         // A command that was never allowed to start never completes either.
         if method == "turn/completed" && self.background.has_commands(thread) {
@@ -42,7 +43,9 @@ impl Codex {
             "item/agentMessage/delta" | "item/plan/delta" => {
                 self.on_text(params, Body::Assistant { text: delta() }, out)
             }
-            "item/reasoning/summaryTextDelta" => self.on_text(params, Body::Thinking { text: delta() }, out),
+            "item/reasoning/summaryTextDelta" | "item/reasoning/textDelta" => {
+                self.on_text(params, Body::Thinking { text: delta() }, out)
+            }
             "item/reasoning/summaryPartAdded" if params["summaryIndex"] != 0 => {
                 self.on_text(params, Body::Thinking { text: "\n\n".into() }, out);
             }
@@ -50,13 +53,17 @@ impl Codex {
             "error" if params["willRetry"] == true => {
                 // The answer will begin again, under another id.
                 out.events.extend(self.turn.iter_mut().flat_map(|turn| turn.streaming.drain(..)).map(Event::Retract));
-                out.events.push(Event::Retrying(params["error"]["message"].text().to_owned()));
+                let why = params["error"]["additionalDetails"].as_str().unwrap_or(params["error"]["message"].text());
+                out.events.push(Event::Retrying(shown::line(why)));
             }
             "hook/completed" => self.on_hook(&params["run"], out),
-            "mcpServer/startupStatus/updated" if params["status"] == "failed" => {
-                let (name, why) = (params["name"].text(), shown::line(params["error"].text()));
-                let text = format!("The MCP server `{name}` did not start. {why}");
-                out.events.push(Event::Item(Item::new(ItemId(format!("mcp-{name}")), Body::Note { text })));
+            "turn/plan/updated" => out.events.push(Event::Item(items::steps(ItemId::random(), params))),
+            "thread/goal/updated" | "thread/goal/cleared" => {
+                let was_active = std::mem::replace(&mut self.background.goal, goal::is_active(params));
+                // What the person did to it is told in answer to their command.
+                if was_active && !self.background.goal && !params["turnId"].is_null() {
+                    out.events.push(Event::Item(Item::note(goal::report(params))));
+                }
             }
             _ => {}
         }
@@ -78,7 +85,13 @@ impl Codex {
         turn.streaming.retain(|streaming| streaming.0 != id);
         match (item["type"].text(), completed) {
             ("userMessage", true) => {
-                out.events.extend(self.take_unread(&item["clientId"].text().into()).map(Event::Read))
+                let unasked = turn.unasked;
+                match self.take_unread(&item["clientId"].text().into()) {
+                    Some(ours) => out.events.push(Event::Read(ours)),
+                    // It was left for this thread with `codex queue`.
+                    None if unasked => out.events.push(Event::Item(items::message(item, false))),
+                    None => {}
+                }
             }
             ("agentMessage", true) => out.events.extend(asking::in_passing(item)),
             ("plan", true) => turn.plan = item["text"].as_str().map(str::to_owned),

@@ -4,9 +4,11 @@ mod asking;
 mod background;
 mod commands;
 mod ending;
-mod form;
+mod goal;
 mod hearing;
+mod notices;
 mod opening;
+mod saved_prompts;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -15,19 +17,19 @@ mod turn;
 use std::collections::VecDeque;
 
 use serde_json::{Value, json};
-use tandem_protocol::{ItemId, Provider};
+use tandem_protocol::{Item, ItemId, Problem, Profile, Provider};
 
 use self::asking::Requests;
 use self::background::Background;
-use self::commands::SavedPrompts;
 use self::opening::Step;
+use self::saved_prompts::SavedPrompts;
 use self::settings::Settings;
 use self::turn::Turn;
 use super::usage::Meter;
-use super::writers::Claim;
 use crate::dialect::{Dialect, Loose, Output};
 use crate::rpc::{Calls, Incoming};
-use crate::{Event, Failure, Launch, Prompt, Request};
+use crate::writers::Claim;
+use crate::{Event, Failure, Launch, Prompt, Request, TurnEnd};
 
 pub fn dialect(launch: &Launch) -> Box<dyn Dialect> {
     Box::new(Codex::new(Settings::of(launch), launch.conversation.clone(), SavedPrompts::load()))
@@ -61,6 +63,9 @@ enum Purpose {
     Steer(ItemId),
     /// A slash command that is answered with a note made from the result.
     Report(fn(&Value) -> String),
+    /// The same, within a turn.
+    Aside(fn(&Value) -> String),
+    Skills,
     Terminals(String),
     /// Nothing depends on the answer.
     Tell,
@@ -69,6 +74,7 @@ enum Purpose {
 impl Codex {
     fn new(settings: Settings, to_resume: Option<String>, saved_prompts: SavedPrompts) -> Self {
         Self {
+            requests: Requests::new(&settings.profile.folder),
             settings,
             saved_prompts,
             calls: Calls::new(),
@@ -80,7 +86,6 @@ impl Codex {
             turn: None,
             held: VecDeque::new(),
             unread: Vec::new(),
-            requests: Requests::default(),
             background: Background::default(),
             meter: Meter::default(),
             size: None,
@@ -88,7 +93,7 @@ impl Codex {
     }
 
     fn thread(&self) -> Option<&str> {
-        self.thread.as_ref().map(Claim::thread)
+        self.thread.as_ref().map(Claim::conversation)
     }
 
     fn call(&mut self, purpose: Purpose, method: &str, params: Value, out: &mut Output) {
@@ -104,15 +109,35 @@ impl Codex {
         match (purpose, result) {
             (Purpose::Open(step), result) => self.on_opening(step, result, out),
             (Purpose::Report(report), Ok(result)) => self.end_with_note(&report(result), out),
-            (Purpose::Turn | Purpose::Report(_), Err(error)) => {
-                let failure = if error.contains("exceeds the maximum") { Failure::TooLong } else { Failure::Other };
-                self.end_turn(failure.ends_turn(Provider::Codex, error), out);
+            (Purpose::Report(_), Err(error)) => self.end_with_note(&declined(error), out),
+            (Purpose::Aside(report), result) => {
+                out.events.push(Event::Item(Item::note(result.map_or_else(declined, report))));
+            }
+            (Purpose::Skills, result) => out.events.extend(result.into_iter().flat_map(notices::broken_skills)),
+            (Purpose::Turn, Err(error)) => {
+                let remedy = match error.contains("exceeds the maximum") {
+                    true => "Put the text in a file, and send the file's path.",
+                    false => "Mend what it reports, then send the message again.",
+                };
+                self.end_turn(TurnEnd::Failed(Failure::Other, Problem::new(declined(error), remedy)), out);
             }
             (Purpose::Steer(id), Err(_)) => out.events.extend(self.take_unread(&id).map(Event::Unread)),
             (Purpose::Terminals(thread), Ok(listing)) => self.background.keep_listed(&thread, listing),
             (Purpose::Tell | Purpose::Terminals(_), Err(error)) => tracing::info!("Codex refused a call: {error}"),
             (Purpose::Turn | Purpose::Steer(_) | Purpose::Tell, Ok(_)) => {}
         }
+    }
+
+    /// A turn that Codex starts by itself goes by the thread's settings.
+    fn configure(&mut self, profile: Profile, out: &mut Output) {
+        self.settings.profile = profile;
+        if self.recorded {
+            self.update_settings(out);
+        }
+    }
+
+    fn update_settings(&mut self, out: &mut Output) {
+        self.call_thread(Purpose::Tell, "thread/settings/update", self.settings.for_turn(), out);
     }
 
     /// Does what has become possible.
@@ -123,6 +148,10 @@ impl Codex {
         self.send_held(out);
         out.events.extend(self.background.change(self.turn.is_some()));
     }
+}
+
+fn declined(error: &str) -> String {
+    format!("{} did not take that: {}.", Provider::Codex, error.trim().trim_end_matches('.'))
 }
 
 impl Dialect for Codex {
@@ -139,7 +168,7 @@ impl Dialect for Codex {
             Request::Say(prompt) => self.held.push_back(prompt),
             Request::Stop => self.stop(out),
             Request::Answer(id, response) => self.requests.answer(&id, response, out),
-            Request::Configure(profile) => self.settings.profile = profile,
+            Request::Configure(profile) => self.configure(profile, out),
             Request::Rename(name) => self.name = Some(name),
         }
         self.proceed(out);

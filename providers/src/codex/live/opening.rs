@@ -1,13 +1,13 @@
 //! From the handshake to a thread that will take a prompt.
 
 use serde_json::{Value, json};
-use tandem_protocol::{Problem, Provider};
+use tandem_protocol::{Item, Problem, Provider};
 
-use super::{Codex, Purpose};
+use super::{Codex, Purpose, goal};
 use crate::codex::trust::Trust;
-use crate::codex::writers::Claim;
 use crate::codex::{BRAIN, is_unknown_thread};
 use crate::dialect::{Loose, Output};
+use crate::writers::Claim;
 use crate::{Event, Exit, TurnEnd, program};
 
 pub enum Step {
@@ -15,6 +15,9 @@ pub enum Step {
     Config,
     Models,
     Hooks,
+    /// Merely opening a thread would have Codex pursue its goal, with whatever access the thread was left with.
+    Goal,
+    PauseGoal,
     Resume,
     Start,
     /// Codex opens its store of histories at first use, which would otherwise be on the way to the first token.
@@ -31,12 +34,19 @@ impl Codex {
             (Step::Config, _) => self.settings.config = learned["config"].clone(),
             (Step::Models, _) => self.settings.models = learned["data"].list().to_vec(),
             (Step::Hooks, _) => self.settings.hooks = Trust::reviewed_hooks(learned),
+            (Step::Goal, _) if goal::is_active(learned) => {
+                let mut params = goal::pause();
+                params["threadId"] = json!(self.to_resume);
+                return self.call(Purpose::Open(Step::PauseGoal), goal::SET, params, out);
+            }
+            (Step::Goal, _) => {}
+            (Step::PauseGoal, Ok(paused)) => out.events.push(Event::Item(Item::note(goal::report(paused)))),
             (step @ (Step::Resume | Step::Start), Ok(opened)) => {
                 self.recorded = matches!(step, Step::Resume);
                 return self.on_opened(opened, out);
             }
             (Step::Resume, Err(error)) if is_unknown_thread(error) => return self.open_thread(out),
-            (Step::Initialize | Step::Resume | Step::Start, Err(error)) => {
+            (Step::Initialize | Step::PauseGoal | Step::Resume | Step::Start, Err(error)) => {
                 return out.events.push(Event::Exited(Exit::Refused(refusal(error))));
             }
             (Step::FindAny, _) if let Some(any) = learned["data"][0]["id"].as_str() => {
@@ -61,6 +71,9 @@ impl Codex {
         }
         if matches!(self.settings.trust, Trust::Granted(_)) {
             questions.push((Step::Hooks, "hooks/list", json!({"cwds": [profile.folder]})));
+        }
+        if let Some(thread) = &self.to_resume {
+            questions.push((Step::Goal, "thread/goal/get", json!({"threadId": thread})));
         }
         self.awaited = questions.len();
         for (step, method, params) in questions {
@@ -94,13 +107,16 @@ impl Codex {
         out.events.push(Event::Opened { conversation: thread.to_owned() });
         out.events.extend(self.settings.adopt(opened));
         if self.turn.is_some() {
-            self.end_here(None, TurnEnd::Completed, out);
-        } else if self.recorded || !self.held.is_empty() {
+            return self.end_here(None, TurnEnd::Completed, out);
+        }
+        if self.recorded || !self.held.is_empty() {
             out.events.push(Event::Ready);
         } else {
             let params = json!({"limit": 1, "useStateDbOnly": true, "modelProviders": []});
             self.call(Purpose::Open(Step::FindAny), "thread/list", params, out);
         }
+        self.send_held(out);
+        self.call(Purpose::Skills, "skills/list", json!({}), out);
     }
 }
 
@@ -108,6 +124,7 @@ fn refusal(error: &str) -> Problem {
     let remedy = match error {
         _ if error.contains("active writer") => "Close it in the other program, then send the message again.".into(),
         _ if error.contains(BRAIN) => "It was begun with an endpoint or a key. Fork it to go on without.".into(),
+        _ if error.contains("no longer configured") => "Put that provider back in Codex's config.toml.".into(),
         _ if error.contains("config") => "Mend Codex's config.toml, then send the message again.".into(),
         _ if error.contains("archived") => "Bring it back with `codex unarchive`, then send the message again.".into(),
         _ => program::reinstall_remedy(Provider::Codex),

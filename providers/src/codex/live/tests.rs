@@ -107,7 +107,8 @@ impl Table {
 }
 
 fn moves() -> impl Strategy<Value = Vec<Move>> {
-    let texts = vec!["hello", "hello", "/compact", "/new", "/plan", "/plan it", "/skills", "/nothing"];
+    let texts =
+        vec!["hello", "hello", "/compact", "/new", "/plan", "/plan it", "/skills", "/goal", "/goal it", "/nothing"];
     let noises = vec!["turn/started", "turn/completed", "item/started", "item/completed", "of/the/future"];
     let next = prop_oneof![
         3 => prop::sample::select(texts).prop_map(Move::Say),

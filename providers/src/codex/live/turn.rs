@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tandem_protocol::{Body, Item, ItemId, Problem};
 
 use super::commands::{self, Meaning};
-use super::{Codex, Purpose};
+use super::{Codex, Purpose, goal};
 use crate::dialect::Output;
 use crate::{Event, Failure, Picture, Prompt, TurnEnd};
 
@@ -14,6 +14,10 @@ pub struct Turn {
     pub id: Option<String>,
     /// A slash command's turn cannot be steered, and its prompt is not echoed.
     pub is_command: bool,
+    /// Codex began it by itself.
+    pub unasked: bool,
+    /// To be set once the turn runs: before, Codex would start one of its own for it.
+    goal: Option<Value>,
     pub stopping: bool,
     /// Text that has begun and not ended.
     pub streaming: Vec<ItemId>,
@@ -29,23 +33,33 @@ impl Codex {
             && let Some(next) = self.held.front()
         {
             let meaning = commands::read(next, &self.saved_prompts);
-            let steered = self.turn.as_ref().filter(|turn| !turn.is_command && !turn.stopping);
-            let steered = steered.and_then(|turn| turn.id.clone()).filter(|_| matches!(meaning, Meaning::Say(_)));
+            let can_join = matches!(meaning, Meaning::Say(_) | Meaning::Pursue(..) | Meaning::Report(..));
+            let steered = self.turn.as_ref().filter(|turn| can_join && !turn.is_command && !turn.stopping);
+            let steered = steered.and_then(|turn| turn.id.clone());
             let Some(prompt) = self.held.pop_front_if(|_| self.turn.is_none() || steered.is_some()) else { return };
             self.unread.push(prompt.id.clone());
             match (steered, meaning) {
-                (Some(turn), Meaning::Say(text)) => {
-                    let params = message(json!({"expectedTurnId": turn}), &prompt, &text);
-                    self.call_thread(Purpose::Steer(prompt.id), "turn/steer", params, out);
+                (Some(turn), Meaning::Say(text)) => self.steer(&turn, prompt, &text, out),
+                (Some(turn), Meaning::Pursue(text, goal)) => {
+                    self.steer(&turn, prompt, &text, out);
+                    self.call_thread(Purpose::Aside(goal::report), goal::SET, goal, out);
+                }
+                (Some(_), Meaning::Report(method, params, report)) => {
+                    out.events.extend(self.unread.pop().map(Event::Read));
+                    self.call_thread(Purpose::Aside(report), method, params, out);
                 }
                 (_, meaning) => self.start(&prompt, meaning, out),
             }
         }
     }
 
+    fn steer(&mut self, turn: &str, prompt: Prompt, text: &str, out: &mut Output) {
+        let params = message(json!({"expectedTurnId": turn}), &prompt, text);
+        self.call_thread(Purpose::Steer(prompt.id), "turn/steer", params, out);
+    }
+
     fn start(&mut self, prompt: &Prompt, meaning: Meaning, out: &mut Output) {
-        self.turn =
-            Some(Turn { is_command: !matches!(meaning, Meaning::Say(_) | Meaning::Plan(_)), ..Turn::default() });
+        self.turn = Some(Turn { is_command: !matches!(meaning, Meaning::Say(_)), ..Turn::default() });
         match meaning {
             Meaning::Say(text) => {
                 let mut params = message(self.settings.for_turn(), prompt, &text);
@@ -60,11 +74,15 @@ impl Codex {
                     false => self.start(prompt, Meaning::Say(task), out),
                 }
             }
+            Meaning::Pursue(text, goal) => {
+                self.start(prompt, Meaning::Say(text), out);
+                self.turn.get_or_insert_default().goal = Some(goal);
+            }
             Meaning::Run(method, params) => {
-                self.call_thread(Purpose::Tell, "thread/settings/update", self.settings.for_turn(), out);
+                self.update_settings(out);
                 self.call_thread(Purpose::Turn, method, params, out);
             }
-            Meaning::Report(method, report) => self.call_thread(Purpose::Report(report), method, json!({}), out),
+            Meaning::Report(method, params, report) => self.call_thread(Purpose::Report(report), method, params, out),
             Meaning::New => {
                 self.end_background(out);
                 self.call_thread(Purpose::Tell, "thread/unsubscribe", json!({}), out);
@@ -76,9 +94,9 @@ impl Codex {
     }
 
     pub(super) fn on_turn_started(&mut self, id: &str, out: &mut Output) {
-        let turn = self.turn.get_or_insert_default();
+        let turn = self.turn.get_or_insert_with(|| Turn { unasked: true, ..Turn::default() });
         turn.id = Some(id.to_owned());
-        let (is_command, stopping) = (turn.is_command, turn.stopping);
+        let (is_command, stopping, goal) = (turn.is_command, turn.stopping, turn.goal.take());
         self.recorded = true;
         out.events.push(Event::TurnStarted);
         if is_command {
@@ -86,19 +104,30 @@ impl Codex {
         }
         if stopping {
             self.call_thread(Purpose::Tell, "turn/interrupt", json!({"turnId": id}), out);
+        } else if let Some(goal) = goal {
+            self.call_thread(Purpose::Aside(goal::report), goal::SET, goal, out);
         }
     }
 
     pub(super) fn stop(&mut self, out: &mut Output) {
         out.events.extend(self.held.drain(..).map(|prompt| Event::Unread(prompt.id)));
+        self.requests.withdraw_questions(out);
+        self.pause_goal(out);
         let Some(turn) = &mut self.turn else { return self.end_background(out) };
         if let (false, Some(id)) = (std::mem::replace(&mut turn.stopping, true), turn.id.clone()) {
             self.call_thread(Purpose::Tell, "turn/interrupt", json!({"turnId": id}), out);
         }
     }
 
-    /// An interrupt leaves the turn's commands and subagents running.
+    fn pause_goal(&mut self, out: &mut Output) {
+        if std::mem::take(&mut self.background.goal) {
+            self.call_thread(Purpose::Aside(goal::report), goal::SET, goal::pause(), out);
+        }
+    }
+
+    /// An interrupt leaves the turn's commands and subagents running, and its goal active.
     fn end_background(&mut self, out: &mut Output) {
+        self.pause_goal(out);
         for (method, params) in self.background.end_all() {
             self.call(Purpose::Tell, method, params, out);
         }
@@ -111,8 +140,15 @@ impl Codex {
         self.unread.iter().position(|unread| unread == id).map(|at| self.unread.remove(at))
     }
 
+    /// Codex may have begun a turn of its own meanwhile, which then takes the note.
     pub(super) fn end_with_note(&mut self, note: &str, out: &mut Output) {
-        self.end_here(Some(Item::note(note)), TurnEnd::Completed, out);
+        match self.turn.as_mut().filter(|turn| turn.id.is_some()) {
+            Some(turn) => {
+                turn.is_command = false;
+                out.events.push(Event::Item(Item::note(note)));
+            }
+            None => self.end_here(Some(Item::note(note)), TurnEnd::Completed, out),
+        }
     }
 
     /// The whole of a turn that Codex has no part in.

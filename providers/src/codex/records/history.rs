@@ -116,13 +116,10 @@ fn assemble(stretch: Stretch, mut omissions: Omissions) -> History {
             "userMessage" if previous == "enteredReviewMode" => {}
             "userMessage" => {
                 let steered = prompted_turn.replace(&entry["turnId"]) == Some(&entry["turnId"]) && item["id"] != opener;
-                let (id, parts) = (item["clientId"].as_str().unwrap_or(id), item["content"].list());
-                history.items.push(prompt::recorded(
-                    id,
-                    &parts.iter().filter_map(typed).collect::<Vec<_>>().join("\n"),
-                    steered,
-                ));
-                history.images.extend(parts.iter().filter_map(image).map(|bytes| (id.into(), bytes)));
+                let (message, images) =
+                    (items::message(item, steered), item["content"].list().iter().filter_map(image));
+                history.images.extend(images.map(|bytes| (message.id.clone(), bytes)));
+                history.items.push(message);
             }
             "contextCompaction" => {
                 let (before, after) = omissions.compactions.remove(id).unwrap_or_default();
@@ -130,17 +127,10 @@ fn assemble(stretch: Stretch, mut omissions: Omissions) -> History {
             }
             _ => history.items.extend(items::read(item, true)),
         }
-        history.items.extend(omissions.questions.remove(id).into_iter().flatten());
+        history.items.extend(omissions.rows.remove(id).into_iter().flatten());
         previous = item["type"].text();
     }
     history
-}
-
-/// A slash command that stands for a longer text is kept as the placeholder for all of that.
-fn typed(part: &Value) -> Option<&str> {
-    let (text, element) = (part["text"].as_str()?, &part["text_elements"][0]);
-    let covers_all = element["byteRange"] == json!({"start": 0, "end": text.len()});
-    Some(element["placeholder"].as_str().filter(|typed| covers_all && typed.starts_with('/')).unwrap_or(text))
 }
 
 /// Codex's own interface records only the path of an image, which may be gone by now.

@@ -5,6 +5,7 @@ mod history;
 mod rollout;
 mod sessions;
 
+use std::fs::File;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 
@@ -19,12 +20,18 @@ use super::{BRAIN, serve, writers};
 use crate::dialect::Loose;
 use crate::records::{Conversation, Glance};
 use crate::rpc::Server;
+use crate::writers::is_ours;
 
 pub fn glance(conversation: &Conversation) -> Glance {
-    let file = rollout::find(&conversation.id).and_then(|path| path.metadata().ok());
-    let stamp = file.map(|file| format!("{} {}.{}", file.len(), file.mtime(), file.mtime_nsec()));
-    let elsewhere = writers::is_open_elsewhere(&conversation.id);
-    Glance { elsewhere, stamp: stamp.unwrap_or_default(), last_prompt: None }
+    let thread = &conversation.id;
+    let elsewhere = writers::is_open_elsewhere(thread);
+    let file = rollout::find(thread).and_then(|path| File::open(path).ok());
+    let Some((facts, file)) = file.and_then(|file| Some((file.metadata().ok()?, file))) else {
+        return Glance { elsewhere, ..Glance::default() };
+    };
+    let stamp = format!("{} {}.{}", facts.len(), facts.mtime(), facts.mtime_nsec());
+    let last_prompt = (!is_ours(thread)).then(|| rollout::last_prompt(&file, facts.len())).flatten();
+    Glance { elsewhere, stamp, last_prompt }
 }
 
 pub async fn rename(conversation: &Conversation, title: &str) -> Outcome<()> {

@@ -7,15 +7,18 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
-use tandem_protocol::Item;
+use tandem_protocol::{Item, ItemId};
 
 use crate::codex::{home, items};
 use crate::dialect::Loose;
+use crate::lines::Backwards;
 
 /// What a line is, and the ids in it, come within this many bytes of its start.
 const LEAD_BYTES: usize = 512;
 /// The first line names the folder before it goes on to 20 kB of instructions.
 const HEAD_BYTES: u64 = 4096;
+/// The tools whose calls make no item.
+const UNLISTED: [&str; 2] = ["request_user_input", "update_plan"];
 
 pub fn all() -> Vec<PathBuf> {
     let mut paths = vec![home().join("sessions")];
@@ -67,11 +70,24 @@ fn first_string(json: &str, key: &str) -> Option<String> {
     serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()
 }
 
+/// The id of the file's newest message from the person; or its place, in the files of older versions.
+pub fn last_prompt(file: &File, length: u64) -> Option<ItemId> {
+    let mut lines = Backwards::new(file, length);
+    loop {
+        let (start, line) = lines.next().ok()??;
+        let lead = String::from_utf8_lossy(&line[..line.len().min(LEAD_BYTES)]);
+        if [r#""type":"UserMessage""#, r#""type":"user_message""#].iter().any(|kind| lead.contains(kind)) {
+            let id = first_string(&lead, "client_id").or_else(|| first_string(&lead, "id"));
+            return Some(ItemId(id.unwrap_or_else(|| start.to_string())));
+        }
+    }
+}
+
 /// What the server's list of a thread's items leaves out.
 #[derive(Debug, Default)]
 pub struct Omissions {
-    /// Answered questions, by the id of the item that they follow.
-    pub questions: HashMap<String, Vec<Item>>,
+    /// Answered questions and lists of steps, by the id of the item that they follow.
+    pub rows: HashMap<String, Vec<Item>>,
     /// The tokens before and after each compaction, by its id.
     pub compactions: HashMap<String, (Option<u64>, Option<u64>)>,
 }
@@ -93,10 +109,11 @@ impl Omissions {
         while file.by_ref().take(LEAD_BYTES as u64).read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
             let lead = String::from_utf8_lossy(&line).into_owned();
             let is = |kind: &str| lead.contains(&format!(r#""type":"{kind}""#));
-            let is_question = is("function_call") && lead.contains(r#""name":"request_user_input""#);
+            let is_call =
+                is("function_call") && UNLISTED.contains(&first_string(&lead, "name").unwrap_or_default().as_str());
             let is_answer =
                 is("function_call_output") && first_string(&lead, "call_id").as_deref() == asked["call_id"].as_str();
-            let is_wanted = is_question || is_answer || is("token_count") || is("ContextCompaction");
+            let is_wanted = is_call || is_answer || is("token_count") || is("ContextCompaction");
             if !line.ends_with(b"\n") {
                 let _ = if is_wanted { file.read_until(b'\n', &mut line) } else { file.skip_until(b'\n') };
             }
@@ -107,9 +124,7 @@ impl Omissions {
             let payload = &record["payload"];
             match payload["type"].text() {
                 "function_call" => asked = payload.clone(),
-                "function_call_output" => {
-                    self.questions.entry(last_item.clone()).or_default().extend(row(&asked, payload))
-                }
+                "function_call_output" => self.rows.entry(last_item.clone()).or_default().extend(row(&asked, payload)),
                 "token_count" => {
                     let at = record["timestamp"].text().parse().map(Timestamp::as_millisecond).ok();
                     sizes.extend(payload["info"]["last_token_usage"]["total_tokens"].as_u64().map(|size| (at, size)));
@@ -126,11 +141,15 @@ impl Omissions {
     }
 }
 
-/// `None` if the question was refused by Codex or withdrawn, when the output is plain words.
+/// `None` if the call was refused by Codex or withdrawn.
 fn row(call: &Value, output: &Value) -> Option<Item> {
     let [arguments, reply] =
         [&call["arguments"], &output["output"]].map(|json| serde_json::from_str::<Value>(json.text()));
-    Some(items::answered(call["call_id"].text(), arguments.ok()?["questions"].list(), &reply.ok()?))
+    let (id, arguments) = (call["call_id"].text(), arguments.ok()?);
+    match call["name"].text() {
+        "update_plan" => (output["output"] == "Plan updated").then(|| items::steps(id.into(), &arguments)),
+        _ => Some(items::answered(id, arguments["questions"].list(), &reply.ok()?)),
+    }
 }
 
 #[cfg(test)]
@@ -158,7 +177,7 @@ mod tests {
             let mut omissions = Omissions::default();
             omissions.read(&file.collect::<Vec<_>>()[..]);
             prop_assert_eq!(omissions.compactions["c"], (Some(900), Some(40)));
-            prop_assert_eq!(omissions.questions["c"].iter().map(Item::text).collect::<Vec<_>>(), ["Question: Which?\nRed"]);
+            prop_assert_eq!(omissions.rows["c"].iter().map(Item::text).collect::<Vec<_>>(), ["Question: Which?\nRed"]);
         }
 
         #[test]
