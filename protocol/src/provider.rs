@@ -36,6 +36,15 @@ impl Provider {
         !matches!(self, Self::Acp(_))
     }
 
+    /// Whether its history has a message under the id that we gave it.
+    pub fn records_id(self, steered: bool) -> bool {
+        match self {
+            Self::Claude | Self::Codex => true,
+            Self::Grok => !steered,
+            Self::Acp(_) => false,
+        }
+    }
+
     pub fn install_command(self) -> Option<&'static str> {
         match self {
             Self::Claude => Some("npm install -g @anthropic-ai/claude-code"),

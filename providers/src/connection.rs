@@ -103,7 +103,7 @@ impl Connection {
                 }
                 Some(report) = async { Some(self.lifeline.as_mut()?.next().await) } => self.note(report),
                 Some(line) = async { Some(self.stdout.as_mut()?.next_segment().await) } => match line {
-                    Ok(Some(line)) => match serde_json::from_slice(&line) {
+                    Ok(Some(line)) => match crate::dialect::parse(&line) {
                         Ok(frame) => self.step(|dialect, out| dialect.receive(&frame, out)),
                         Err(error) => tracing::warn!("{} wrote a line that is not JSON: {error}", self.provider),
                     },

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use tandem_protocol::{Item, ItemId, Outcome, RecordedSession};
+use tandem_protocol::{Brain, Item, ItemId, Outcome, RecordedSession};
 
 use crate::Program;
 
@@ -14,6 +14,8 @@ pub struct Conversation {
     pub folder: PathBuf,
     /// As in [`crate::Launch`].
     pub trusted: bool,
+    /// Its agent's, if it has an agent.
+    pub brain: Option<Brain>,
     pub id: String,
 }
 

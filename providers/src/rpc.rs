@@ -100,7 +100,7 @@ impl Server {
         let call = self.calls.call((), method, params);
         self.write(&call).await?;
         while let Some(line) = self.stdout.next_segment().await? {
-            let frame = serde_json::from_slice(&line).unwrap_or_default();
+            let frame = crate::dialect::parse(&line).unwrap_or_default();
             match self.calls.sort(&frame) {
                 Some(Incoming::Answer((), result)) => {
                     return result.cloned().map_err(|error| io::Error::other(error["message"].text()));

@@ -47,7 +47,10 @@ pub struct Letter {
 pub struct Mark {
     /// The last message that the model had read, by the provider's id for it.
     pub after: Option<ItemId>,
-    /// How many messages it had read, for a provider that records no ids.
+    /// How many more it had read, whose ids the provider does not record.
+    #[serde(default)]
+    pub further: usize,
+    /// How many it had read in all, in case that id is not found.
     #[serde(default)]
     pub after_count: Option<usize>,
     pub item: Item,

@@ -116,12 +116,12 @@ impl Hub {
 
     async fn fork_agent(&self, agent: &str, name: Option<String>) -> Outcome<Reply> {
         let (profile, session) = self.roster.find(agent).await?;
-        let Profile { name: title, model, effort, permissions, plan, brain, .. } = profile;
+        let Profile { name: title, model, effort, permissions, plan, .. } = profile;
         let original = session.insist(session::Mail::Conversation).await?.ok_or_else(|| {
             Problem::new(format!("{title} has no conversation to fork yet."), "Send it a message first.")
         })?;
         let choices = Choices { model, effort, permissions: Some(permissions), plan: Some(plan) };
-        let recruit = |copy, name| Recruit { choices, brain, ..going_on_with(copy, Trust::Undecided, name, title) };
+        let recruit = |copy, name| Recruit { choices, ..going_on_with(copy, Trust::Undecided, name, title) };
         self.fork(original, name, recruit).await
     }
 

@@ -106,7 +106,8 @@ impl Hub {
         let leave = session::may_load(decided.map_or(trust, |known| known.trust), recorded.provider, &folder);
         drop(view);
         let program = self.services.agent_program(recorded.provider)?;
-        let conversation = Conversation { program, folder, trusted: leave == Ok(true), id: recorded.id.clone() };
+        let conversation =
+            Conversation { program, folder, trusted: leave == Ok(true), brain: None, id: recorded.id.clone() };
         Ok((recorded, conversation, trust))
     }
 }
@@ -118,7 +119,7 @@ pub fn going_on_with(conversation: Conversation, trust: Trust, name: Option<Stri
         folder: conversation.folder,
         trust,
         choices: Choices::default(),
-        brain: None,
+        brain: conversation.brain,
         conversation: Some(conversation.id),
     }
 }

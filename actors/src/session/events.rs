@@ -37,8 +37,11 @@ impl Session {
             Event::Background { commands, subagents } => (process.commands, process.subagents) = (commands, subagents),
             Event::TurnStarted => self.outbox.turn_started(),
             Event::Read(wire) => {
-                self.outbox.read(&wire);
-                self.last_read = Some(wire);
+                let steered = self.outbox.read(&wire).is_some_and(|message| message.steered);
+                match provider.records_id(steered) {
+                    true => self.last_read = (Some(wire), 0),
+                    false => self.last_read.1 += 1,
+                }
             }
             Event::Unread(wire) => self.outbox.unread(&wire),
             Event::Item(item) => self.on_item(item),

@@ -44,6 +44,7 @@ impl Session {
             program: self.kept.services.agent_program(self.provider()).ok()?,
             folder: self.kept.profile.folder.clone(),
             trusted: self.leave_to_load() == Ok(true),
+            brain: self.kept.profile.brain.clone(),
             id: id.to_owned(),
         })
     }
@@ -64,7 +65,7 @@ impl Session {
         }
         let now = self.glance();
         let is_ours = |id: &ItemId| {
-            self.last_read.as_ref() == Some(id) || self.memory.hidden.contains(id) || self.thread.get(id).is_some()
+            self.last_read.0.as_ref() == Some(id) || self.memory.hidden.contains(id) || self.thread.get(id).is_some()
         };
         let added = now.last_prompt != self.seen.last_prompt && now.last_prompt.as_ref().is_some_and(|id| !is_ours(id));
         let grew = self.process.is_none() && self.seen.stamp.as_ref().is_some_and(|stamp| *stamp != now.stamp);

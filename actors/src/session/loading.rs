@@ -1,7 +1,7 @@
 //! Reading a session back, from its end. A crashed agent, a panic and a dead hub all recover through here.
 
 use actix::prelude::*;
-use tandem_protocol::{Body, Item, ItemId, Outcome, Page, Problem, Provider};
+use tandem_protocol::{Body, Item, ItemId, Outcome, Page, Problem};
 use tandem_storage::{Letter, Mark, SessionRecord, Write};
 
 use super::archive::Archive;
@@ -99,7 +99,9 @@ impl Session {
             return;
         }
         let (mut archive, recorded) = reading.unwrap_or_else(|_| (Archive::new(Vec::new(), marks), Vec::new()));
-        self.last_read = recovery::last_message(&recorded).or(self.last_read.take());
+        if let Some(last) = recovery::last_message(&recorded) {
+            self.last_read = (Some(last), 0);
+        }
         let mut items = archive.merge(recorded, &self.memory.hidden, true);
         if !self.seen.elsewhere {
             stop_tools(&mut items);
@@ -119,7 +121,7 @@ impl Session {
         // The first try of a message that did not fit does not count as read.
         let recorded = reading.iter().flat_map(|(_, items)| items).filter(|item| recovery::is_message(item));
         let history: Vec<Item> = recorded.filter(|item| !self.memory.hidden.contains(&item.id)).cloned().collect();
-        let letters = recovery::sort_letters(letters, &history, !matches!(self.provider(), Provider::Acp(_)));
+        let letters = recovery::sort_letters(letters, &history, self.provider());
         self.show_end(reading, marks);
         letters.unrecorded.iter().for_each(|letter| self.mark(bubble(letter)));
         let cut: Vec<_> = letters.recorded.iter().chain(&letters.unrecorded).collect();

@@ -52,8 +52,8 @@ pub struct Session {
     process: Option<process::Process>,
     /// Set while there is a process or a thread that could be put away.
     rest: Option<process::Rest>,
-    /// The provider's id for the last message that the model read.
-    last_read: Option<ItemId>,
+    /// The provider's id for the last message that the model read, and how many it has read since under no known id.
+    last_read: (Option<ItemId>, usize),
     requests: requests::Requests,
     turn: events::Turn,
     stops: u64,
@@ -100,7 +100,7 @@ impl Session {
             seen: following::Seen::default(),
             process: None,
             rest: None,
-            last_read: None,
+            last_read: (None, 0),
             requests: requests::Requests::default(),
             turn: events::Turn::default(),
             stops: 0,
@@ -148,7 +148,8 @@ impl Session {
     fn mark(&mut self, item: Item) {
         let is_whole = self.archive.as_ref().is_some_and(Archive::is_empty);
         let count = || self.thread.items().iter().filter(|item| recovery::is_message(item)).count();
-        let mark = Mark { after: self.last_read.clone(), after_count: is_whole.then(count), item: item.clone() };
+        let (after, further) = self.last_read.clone();
+        let mark = Mark { after, further, after_count: is_whole.then(count), item: item.clone() };
         self.unsaved.push(Write::Mark(self.id(), mark));
         self.thread.put(item);
     }

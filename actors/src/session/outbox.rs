@@ -166,10 +166,10 @@ impl Outbox {
         self.in_turn = true;
     }
 
-    pub fn read(&mut self, wire: &ItemId) {
-        if let Some(at) = self.handed_as(wire) {
-            self.set(at, Delivery::Read);
-        }
+    pub fn read(&mut self, wire: &ItemId) -> Option<&UserMessage> {
+        let at = self.handed_as(wire)?;
+        self.set(at, Delivery::Read);
+        Some(&self.letters[at].message)
     }
 
     pub fn unread(&mut self, wire: &ItemId) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tandem_protocol::{Body, Delivery, Item, ItemId};
+use tandem_protocol::{Body, Delivery, Item, ItemId, Provider, UserMessage};
 use tandem_storage::{Letter, Mark};
 
 use super::outbox::possible_wire_ids;
@@ -16,16 +16,21 @@ pub struct Unsettled {
     pub unread: Vec<Letter>,
 }
 
-pub fn sort_letters(letters: Vec<Letter>, history: &[Item], records_ids: bool) -> Unsettled {
+pub fn sort_letters(letters: Vec<Letter>, history: &[Item], provider: Provider) -> Unsettled {
     let mut sorted = Unsettled::default();
     let handed = letters.iter().filter(|letter| letter.message.state != Delivery::Queued).count();
-    let last_words: Vec<String> =
-        history.iter().rev().filter(|item| is_message(item)).take(handed).map(Item::text).collect();
+    let is_letter = |item: &Item| letters.iter().any(|letter| possible_wire_ids(letter.id).any(|id| id == item.id));
+    let last = history.iter().rev().filter(|item| is_message(item)).take(handed);
+    let mut last_words: Vec<String> = last.take_while(|item| !is_letter(item)).map(Item::text).collect();
     for letter in letters {
         // The stored state can lag behind the last attempt, so every attempt's id is looked for.
         let wire_ids: Vec<ItemId> = possible_wire_ids(letter.id).collect();
-        let by_its_words = letter.message.state != Delivery::Queued && last_words.contains(&letter.message.text);
-        if history.iter().any(|item| wire_ids.contains(&item.id)) || !records_ids && by_its_words {
+        let UserMessage { text, state, steered, .. } = &letter.message;
+        let goes_by_words = *state != Delivery::Queued && !provider.records_id(*steered);
+        let same_words = last_words.iter().position(|words| goes_by_words && words == text);
+        if same_words.map(|at| last_words.remove(at)).is_some()
+            || history.iter().any(|item| wire_ids.contains(&item.id))
+        {
             sorted.recorded.push(letter);
         } else if letter.message.state == Delivery::Read {
             sorted.unrecorded.push(letter);
@@ -58,7 +63,7 @@ pub fn merge(history: Vec<Item>, marks: Vec<Mark>, whole: bool) -> Vec<Item> {
     // A message that was marked while the history was unreadable may be in it after all.
     for mark in marks.into_iter().rev().filter(|mark| !counts.contains_key(&mark.item.id)) {
         let by_id = mark.after.as_ref().map_or(Some(0), |after| counts.get(after).copied());
-        let count = by_id.or(mark.after_count.filter(|_| whole));
+        let count = by_id.map(|count| count + mark.further).or(mark.after_count.filter(|_| whole));
         place = count.and_then(|count| starts.get(count).copied()).unwrap_or(place);
         placed.push((place, mark.item));
     }
@@ -71,7 +76,7 @@ pub fn merge(history: Vec<Item>, marks: Vec<Mark>, whole: bool) -> Vec<Item> {
 
 #[cfg(test)]
 mod tests {
-    use tandem_protocol::{CommandId, UserMessage};
+    use tandem_protocol::CommandId;
 
     use super::*;
     use crate::session::outbox::unsent;
@@ -85,11 +90,12 @@ mod tests {
         let user = |text: &str| Item::new(text, Body::User(message(text, Delivery::Answered)));
         let mark = |after: Option<&str>, text: &str| Mark {
             after: after.map(ItemId::from),
+            further: usize::from(text == "d"),
             after_count: None,
             item: Item::note(text),
         };
         let history = vec![user("one"), Item::note("answer"), user("two")];
-        let marks = vec![mark(None, "a"), mark(Some("gone"), "b"), mark(Some("one"), "c"), mark(Some("two"), "d")];
+        let marks = vec![mark(None, "a"), mark(Some("gone"), "b"), mark(Some("one"), "c"), mark(Some("one"), "d")];
         let texts: Vec<_> = merge(history, marks, true).iter().map(Item::text).collect();
         assert_eq!(texts, ["a", "one", "answer", "b", "c", "two", "d"]);
     }
@@ -108,8 +114,25 @@ mod tests {
             (letter(Delivery::Queued), letter(Delivery::Read), letter(Delivery::HandedOver));
         let history = [Item::new(recorded.id.on_wire(1), Body::User(recorded.message.clone()))];
         assert_eq!(
-            sort_letters(vec![recorded.clone(), unrecorded.clone(), unread.clone()], &history, true),
+            sort_letters(vec![recorded.clone(), unrecorded.clone(), unread.clone()], &history, Provider::Claude),
             Unsettled { recorded: vec![recorded], unrecorded: vec![unrecorded], unread: vec![unread] }
         );
+    }
+
+    #[test]
+    fn a_steer_without_an_id_is_known_by_its_words_and_only_in_its_own_turn() {
+        let letter = |text, steered| Letter {
+            id: CommandId::random().into(),
+            number: 0,
+            message: UserMessage { steered, ..message(text, Delivery::HandedOver) },
+            urgent: false,
+            returns: 0,
+            errand: false,
+        };
+        let letters = vec![letter("go", false), letter("more", true), letter("more", true)];
+        let said = |id: ItemId, text| Item::new(id, Body::User(message(text, Delivery::Answered)));
+        let history = [said("old".into(), "more"), said(letters[0].id.on_wire(0), "go"), said("new".into(), "more")];
+        let sorted = sort_letters(letters.clone(), &history, Provider::Grok);
+        assert_eq!((&sorted.recorded[..], &sorted.unread[..]), letters.split_at(2));
     }
 }

@@ -136,7 +136,7 @@ impl World {
         let mut letters: Vec<Letter> = disk.letters.values().cloned().collect();
         letters.sort_by_key(|letter| letter.number);
         let history: Vec<Item> = self.history.iter().filter(|item| !self.hidden.contains(&item.id)).cloned().collect();
-        let sorted = recovery::sort_letters(letters, &history, true);
+        let sorted = recovery::sort_letters(letters, &history, tandem_protocol::Provider::Claude);
         assert_eq!(sorted.unrecorded, []);
         sorted.recorded.iter().for_each(|letter| drop(disk.letters.remove(&letter.id)));
         self.thread = Thread::new(recovery::merge(history, disk.marks.clone(), true));
@@ -159,7 +159,7 @@ impl World {
             }
             self.thread.put(bubble(&letter));
             if matches!(state, Delivery::Failed | Delivery::Withdrawn) {
-                self.disk.marks.push(Mark { after: None, after_count: None, item: bubble(&letter) });
+                self.disk.marks.push(Mark { after: None, further: 0, after_count: None, item: bubble(&letter) });
             }
             match settled {
                 true => self.disk.letters.remove(&letter.id),
