@@ -1,0 +1,155 @@
+//! Grok's turns. It starts some by itself, which no answer to a call ends, so its notifications are gone by.
+
+use std::collections::VecDeque;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use tandem_protocol::{Item, Provider};
+
+use super::{Grok, Purpose};
+use crate::acp::failure;
+use crate::acp::live::{PROMPT_ID, Turn, blocks};
+use crate::dialect::{Loose, Output};
+use crate::{Prompt, Request, TurnEnd};
+
+/// What has not been seen to be read is within this many updates of the record's end.
+const RECORD_TAIL: i64 = 200;
+/// The record is written a moment behind the notifications.
+const MAX_LOOKS: u8 = 50;
+const MODE_SWITCH: &str = "/always-approve";
+
+/// A turn that is over, and waits for the record to say what it read.
+pub struct Ending {
+    end: TurnEnd,
+    looks: u8,
+}
+
+impl Grok {
+    pub(super) fn on_queue(&mut self, queue: &Value, out: &mut Output) {
+        let Some(running) = queue["runningPromptId"].as_str() else { return };
+        match &self.agent.turn {
+            Some(turn) if turn.id.0 != running && self.is_running => self.next_turn = Some(queue.clone()),
+            Some(turn) => {
+                // A stop that came before the turn ran has not ended it.
+                if turn.is_stopping && !self.is_running {
+                    self.agent.cancel(out);
+                }
+                // Otherwise a turn of Grok's own has got ahead of our prompt, and counts as the start of its turn.
+                self.is_running = turn.id.0 == running;
+                out.events.extend(self.steers.became_turn(queue));
+            }
+            None => self.next_turn = Some(queue.clone()),
+        }
+    }
+
+    pub(super) fn begin_next_turn(&mut self, out: &mut Output) {
+        if self.agent.turn.is_some() {
+            return;
+        }
+        self.is_running = false;
+        let Some(queue) = self.next_turn.take() else { return };
+        let id = queue["runningPromptId"].text();
+        let is_stopping = self.background.woke(id);
+        self.agent.begin_turn(Turn { id: id.into(), is_unread: false, is_stopping, compacts: false }, out);
+        self.on_queue(&queue, out);
+    }
+
+    pub(super) fn on_turn_completed(&mut self, update: &Value, out: &mut Output) {
+        self.next_turn.take_if(|next| next["runningPromptId"] == update["prompt_id"]);
+        let Some(turn) = self.agent.turn.as_ref().filter(|turn| update["prompt_id"] == turn.id.0) else {
+            return;
+        };
+        let reason = update["stop_reason"].text();
+        // A refused permission ends the turn in this way too.
+        let end = match reason {
+            "cancelled" => TurnEnd::Stopped,
+            "error" => failure::ending(Provider::Grok, Err(&json!({"message": update["agent_result"]}))),
+            "rate_limit" => {
+                let words = update["agent_result"].as_str().unwrap_or("a rate limit or a usage limit was reached");
+                failure::ending(Provider::Grok, Err(&json!({"code": 429, "message": words})))
+            }
+            _ => TurnEnd::Completed,
+        };
+        let is_in_doubt = turn.is_unread && end == TurnEnd::Stopped;
+        if !is_in_doubt {
+            self.agent.note_read(out);
+        }
+        self.agent.note_cut_short(reason, out);
+        if is_in_doubt || self.steers.any_accepted() {
+            self.backlog = Some(VecDeque::new());
+            return self.look_at_record(Ending { end, looks: 0 }, out);
+        }
+        self.end_turn(end, out);
+    }
+
+    fn look_at_record(&mut self, Ending { end, looks }: Ending, out: &mut Output) {
+        let params = json!({"cwd": self.agent.opening.folder.to_str(), "offset": -RECORD_TAIL});
+        let purpose = Purpose::Receipts(Ending { end, looks: looks + 1 });
+        self.call(purpose, "session/updates", self.agent.about_session(params), out);
+    }
+
+    /// What is in Grok's record is in the model's context.
+    pub(super) fn on_receipts(&mut self, ending: Ending, record: Option<&Value>, out: &mut Output) {
+        let lines = record.map_or(&[][..], |record| record["updates"].list());
+        let turn = json!(self.agent.turn.as_ref().map(|turn| &turn.id));
+        let updates = || lines.iter().map(|line| &line["params"]["update"]);
+        if record.is_some() && ending.looks < MAX_LOOKS && !updates().any(|update| update["prompt_id"] == turn) {
+            return self.look_at_record(ending, out);
+        }
+        if updates().any(|update| update["content"]["_meta"][PROMPT_ID] == turn) {
+            self.agent.note_read(out);
+        }
+        self.steers.recorded(lines, out);
+        self.end_turn(ending.end, out);
+        self.begin_next_turn(out);
+        self.catch_up(out);
+    }
+
+    fn end_turn(&mut self, end: TurnEnd, out: &mut Output) {
+        self.steers.turn_ended();
+        self.background.turn_ended();
+        self.agent.end_turn(end, out);
+        if self.has_bill {
+            self.call(Purpose::Bill, "billing", json!({}), out);
+        }
+    }
+
+    /// Held prompts join a running turn, except commands. Between turns, steers that were dropped are given back.
+    pub(super) fn steer_or_settle(&mut self, out: &mut Output) {
+        let Some(turn) = &self.agent.turn else {
+            self.steers.give_back_missed(out);
+            return self.refuse_mode_switch(out);
+        };
+        if !self.is_running || turn.is_stopping || turn.compacts {
+            return;
+        }
+        while let Some(at) = self.agent.held.iter().position(|prompt| Prompt::command(&prompt.text).is_none())
+            && let Some(prompt) = self.agent.held.remove(at)
+        {
+            let params = json!({"text": prompt.for_model(), "interjectionId": prompt.id, "content": blocks(&prompt)});
+            self.steers.sent(&prompt, Timestamp::now().as_millisecond());
+            self.call(Purpose::Steer(prompt.id), "interject", self.agent.about_session(params), out);
+        }
+    }
+
+    /// It would leave Tandem showing one mode while Grok works in another.
+    fn refuse_mode_switch(&mut self, out: &mut Output) {
+        let is_switch = |prompt: &Prompt| Prompt::command(&prompt.text).is_some_and(|(name, _)| name == MODE_SWITCH);
+        if self.agent.held.front().is_some_and(is_switch)
+            && let Some(prompt) = self.agent.held.pop_front()
+        {
+            self.agent.begin_turn(Turn { id: prompt.id, is_unread: true, is_stopping: false, compacts: false }, out);
+            self.agent.note_read(out);
+            let note = Item::note("Nothing has changed. In Tandem this is the permission mode YOLO.");
+            self.agent.transcript.add(note, &mut out.events);
+            self.agent.end_turn(TurnEnd::Completed, out);
+        }
+    }
+
+    pub(super) fn stop(&mut self, out: &mut Output) {
+        self.agent.take_request(Request::Stop, out);
+        for (extension, params) in self.background.stop() {
+            self.call(Purpose::Tell, extension, self.agent.about_session(params), out);
+        }
+    }
+}

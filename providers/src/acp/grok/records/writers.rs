@@ -1,0 +1,54 @@
+//! Who else has a session open. Grok takes no lock: its terminal program keeps a register, and its other forms are
+//! known only by the files that they hold.
+
+use std::collections::HashSet;
+
+use nix::sys::signal::kill;
+use nix::unistd::Pid;
+
+use super::store::{self, Record};
+use crate::acp::grok::home;
+use crate::acp::trust::settings;
+use crate::descends_from_this_process;
+use crate::dialect::Loose;
+
+pub fn is_open_elsewhere(record: &Record) -> bool {
+    open_elsewhere().contains(&record.id())
+}
+
+/// The ids of all such sessions.
+pub fn open_elsewhere() -> HashSet<String> {
+    registered().into_iter().chain(held()).filter(|(_, pid)| is_foreign(*pid)).map(|(id, _)| id).collect()
+}
+
+/// One of ours that is just ending may be gone before its ancestry is read, so life is asked about last.
+fn is_foreign(pid: u32) -> bool {
+    descends_from_this_process(pid) != Some(true) && kill(Pid::from_raw(pid.cast_signed()), None).is_ok()
+}
+
+/// A crash leaves its entry behind.
+fn registered() -> Vec<(String, u32)> {
+    let register = settings(&home().join("active_sessions.json")).unwrap_or_default();
+    let entry = |entry: &serde_json::Value| {
+        let pid = i32::try_from(entry["pid"].as_u64()?).ok().filter(|pid| *pid > 0)?;
+        Some((entry["session_id"].text().to_owned(), pid.cast_unsigned()))
+    };
+    register.list().iter().filter_map(entry).collect()
+}
+
+/// Empty where there is no `/proc`.
+fn held() -> Vec<(String, u32)> {
+    let Ok(root) = store::root().canonicalize() else { return Vec::new() };
+    let mut held = Vec::new();
+    for process in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
+        let Some(pid) = process.file_name().to_str().and_then(|name| name.parse::<u32>().ok()) else { continue };
+        if !process.path().join("exe").read_link().is_ok_and(|program| program.to_string_lossy().contains("grok")) {
+            continue;
+        }
+        let files = std::fs::read_dir(process.path().join("fd")).into_iter().flatten().flatten();
+        let logs = files.filter_map(|file| file.path().read_link().ok());
+        let logs = logs.filter(|path| path.starts_with(&root) && path.ends_with("events.jsonl"));
+        held.extend(logs.filter_map(|log| Some((log.parent()?.file_name()?.to_str()?.to_owned(), pid))));
+    }
+    held
+}
