@@ -8,8 +8,8 @@ use tandem_fixtures::Answer;
 use super::*;
 use crate::harness::eventually;
 
-/// 2100-01-01.
-const RESET: u64 = 4_102_444_800;
+/// 2038-01-01. Codex takes it in 32 bits.
+const RESET: u64 = 2_145_916_800;
 
 fn account(tandem: &Tandem, command: &str) -> Value {
     tandem.run(&[command]).as_array().unwrap().iter().find(|account| account["provider"] == "codex").unwrap().clone()
@@ -35,23 +35,27 @@ fn signed_out_there_are_still_models_and_a_brain_works() {
     assert_eq!(tandem.exchange("hello"), "assistant: You said: hello");
 }
 
-/// Stands in for the service that knows a plan's limits, and returns its URL.
+/// Stands in for the service that knows the account and its plan's limits, and returns its URL.
 fn serve_usage(usage: Value) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
+    let account = json!({"id": "the-id", "workspace_backend_origin": "https://127.0.0.1:0", "account_routing_override": "NO_CONSTRAINT"});
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-            let head: String = lines.take_while(|line| !line.is_empty()).collect();
-            let status = if head.contains("/usage ") { "200 OK" } else { "404 Not Found" };
-            let _ = write!(stream, "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n{usage}");
+            let (status, body) = match lines.take_while(|line| !line.is_empty()).collect::<String>() {
+                head if head.contains("/usage ") => ("200 OK", usage.clone()),
+                head if head.contains("/accounts/check ") => ("200 OK", json!({"accounts": [account]})),
+                _ => ("404 Not Found", Value::Null),
+            };
+            let _ = write!(stream, "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n{body}");
         }
     });
     url
 }
 
 #[test]
-fn a_chatgpt_account_shows_its_address_plan_limits_and_credits() {
+fn a_chatgpt_account_shows_its_address_plan_limits_and_credits_and_stays_signed_in_offline() {
     /// An unsigned token for ada@example.com, on the Plus plan.
     const TOKEN: &str = "eyJhbGciOiJub25lIn0.eyJlbWFpbCI6ImFkYUBleGFtcGxlLmNvbSIsImh0dHBzOi8vYXBpLm9wZW5haS5jb\
                          20vYXV0aCI6eyJjaGF0Z3B0X3BsYW5fdHlwZSI6InBsdXMifX0.eA";
@@ -63,14 +67,19 @@ fn a_chatgpt_account_shows_its_address_plan_limits_and_credits() {
     need_an_account(&tandem);
     configure(&tandem, &format!("chatgpt_base_url = '{url}'"), "");
     let tokens = json!({"id_token": TOKEN, "access_token": "dummy", "refresh_token": "dummy", "account_id": "the-id"});
-    write(&tandem, "codex/auth.json", &json!({"tokens": tokens, "last_refresh": "2100-01-01T00:00:00Z"}).to_string());
+    write(&tandem, "codex/auth.json", &json!({"tokens": tokens, "last_refresh": "2038-01-01T00:00:00Z"}).to_string());
 
-    let account = account(&tandem, "usage");
+    let online = account(&tandem, "usage");
     let limit =
-        |label, used| json!({"label": label, "used_percent": used, "resets_at": "2100-01-01T00:00:00Z", "model": null});
+        |label, used| json!({"label": label, "used_percent": used, "resets_at": "2038-01-01T00:00:00Z", "model": null});
     let usage = json!({"plan": "Plus", "limits": [limit("5 hours", 42), limit("Week", 7)], "notes": ["Credits: 250"]});
-    assert_eq!((&account["who"], &account["usage"]), (&json!("ada@example.com"), &usage));
-    assert!(!account.to_string().contains("the-id"));
+    assert_eq!((&online["who"], &online["usage"]), (&json!("ada@example.com"), &usage));
+    assert!(!online.to_string().contains("the-id"));
+
+    tandem.run(&["quit"]);
+    write(&tandem, "codex/config.toml", &config(&tandem).replace(&url, NOWHERE));
+    let offline = account(&tandem, "usage");
+    assert!(offline["state"] == "ready" && offline["usage"].to_string().contains("Check the network"), "{offline}");
 }
 
 #[test]
@@ -83,6 +92,6 @@ fn a_limit_moves_the_meter_and_says_when_it_resets() {
     model.report_header("x-codex-primary-reset-at", &RESET.to_string());
     model.rule(|_, _| Some(Answer::Refusal(429, json!({"type": "usage_limit_reached", "resets_at": RESET}))));
     tandem.send("hello");
-    eventually("it waits for the reset", || shown(&tandem)["continues_at"].to_string().contains("2100-01-01T00:00"));
+    eventually("it waits for the reset", || shown(&tandem)["continues_at"].to_string().contains("2038-01-01T00:00"));
     assert_eq!(account(&tandem, "usage")["usage"]["limits"][0]["used_percent"], 100);
 }

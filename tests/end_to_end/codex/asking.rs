@@ -79,12 +79,29 @@ fn an_mcp_tool_needs_leave_and_its_form_becomes_questions() {
 }
 
 #[test]
-fn a_request_to_change_files_shows_the_change() {
-    let tandem = codex();
-    let patch = "*** Begin Patch\n*** Add File: ../outside.txt\n+a new line\n*** End Patch";
+fn a_request_shows_the_change_or_the_place_or_the_access_that_it_is_for() {
+    let tandem = Tandem::with_agents();
+    configure(&tandem, "sandbox_mode = 'read-only'", "");
+    enable(&tandem, "request_permissions_tool");
+    let tandem = tandem.add_agent("codex");
+    let patch = "*** Begin Patch\n*** Add File: notes.txt\n+a new line\n*** End Patch";
     let call = json!({"cmd": format!("apply_patch <<'END'\n{patch}\nEND")});
     let request = asked(&tandem, &format!("call: exec_command {call}"));
     assert!(request.contains("change files") && request.ends_with("a new line"), "{request}");
     answer(&tandem, "allow");
-    assert!(tandem.sandbox.path("outside.txt").exists());
+    assert!(tandem.sandbox.path("project/notes.txt").exists());
+
+    let home = tandem.sandbox.path("home");
+    let call = json!({"cmd": "touch a", "workdir": home, "sandbox_permissions": "require_escalated"});
+    assert!(
+        asked(&tandem, &format!("call: exec_command {call}")).ends_with(&format!("touch a\nIn {}", home.display()))
+    );
+    answer(&tandem, "deny");
+
+    let call = json!({"permissions": {"file_system": {"write": [home]}, "network": {"enabled": true}}});
+    let request = asked(&tandem, &format!("call: request_permissions {call}"));
+    assert!(request.ends_with(&format!("wider access: Files, write: {}\nThe network", home.display())), "{request}");
+    answer(&tandem, "always");
+    tandem.exchange(&format!("call: exec_command {}", json!({"cmd": "touch a", "workdir": home})));
+    assert!(home.join("a").exists());
 }

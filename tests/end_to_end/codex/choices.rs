@@ -78,13 +78,17 @@ fn ask_asks_though_the_cli_and_its_settings_give_full_access() {
 #[test]
 fn in_auto_codexs_reviewer_decides() {
     let tandem = codex_with(Tandem::with_agents(), &["--permissions", "auto"]);
-    tandem.sandbox.model.rule(|_, request| {
-        let verdict =
-            r#"{"risk_level": "low", "user_authorization": "high", "outcome": "allow", "rationale": "Asked."}"#;
-        request["text"]["format"].is_object().then(|| tandem_fixtures::plain(verdict))
+    let mut outcomes = ["allow", "deny"].into_iter();
+    tandem.sandbox.model.rule(move |_, request| {
+        request["text"]["format"].as_object()?;
+        let verdict = json!({"risk_level": "low", "user_authorization": "high", "outcome": outcomes.next(), "rationale": "So I find."});
+        Some(tandem_fixtures::plain(&verdict.to_string()))
     });
     tandem.exchange("create a file called notes");
     assert!(tandem.sandbox.path("project/notes").exists());
+    tandem.exchange("create a file called more");
+    assert!(tandem.thread().contains(&"note: Codex's reviewer did not allow this. So I find.".to_owned()));
+    assert!(!tandem.sandbox.path("project/more").exists());
     set(&tandem, &["--permissions", "ask"]);
     assert_asks(&tandem, "workspace-write");
 }

@@ -15,6 +15,9 @@ fn skills_and_custom_prompts_reach_the_model_and_show_as_typed() {
     assert_eq!(tandem.exchange("/prompts:fix FILE='a b.rs'"), "assistant: You said: Mend a b.rs with care.");
     assert!(tandem.exchange("/init").starts_with("assistant: You said: Write an AGENTS.md"));
     assert_thread_survives_a_restart(&tandem);
+    write(&tandem, "codex/skills/broken/SKILL.md", "No front matter.");
+    tandem.run(&["agent", "warm", "ada"]);
+    tandem.await_item("note: The skill ");
     assert!(tandem.exchange("/skills").contains("\n$ours: A skill."));
 }
 

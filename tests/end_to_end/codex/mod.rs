@@ -5,6 +5,7 @@ mod asking;
 mod choices;
 mod commands;
 mod folders;
+mod goals;
 mod records;
 mod turns;
 
@@ -15,6 +16,9 @@ use serde_json::{Value, json};
 
 use crate::harness::Tandem;
 use crate::steps::*;
+
+/// Nothing can listen on port 0.
+const NOWHERE: &str = "http://127.0.0.1:0";
 
 fn codex() -> Tandem {
     Tandem::with_agents().add_agent("codex")
@@ -33,6 +37,11 @@ fn config(tandem: &Tandem) -> String {
 /// Puts top-level keys before the person's settings, and tables after them.
 fn configure(tandem: &Tandem, keys: &str, tables: &str) {
     write(tandem, "codex/config.toml", &format!("{keys}\n{}\n{tables}\n", config(tandem)));
+}
+
+fn enable(tandem: &Tandem, feature: &str) {
+    let config = config(tandem).replace("features = { ", &format!("features = {{ {feature} = true, "));
+    write(tandem, "codex/config.toml", &config);
 }
 
 /// The settings of an MCP server that makes the file `NAME-started` in the sandbox.

@@ -44,6 +44,7 @@ fn a_command_that_outlasts_its_turn_is_counted_until_it_ends_or_is_stopped() {
         assert_eq!(shown(&tandem)["background"], 1);
     };
     start();
+    assert_eq!(tandem.exchange("/ps"), "note: Background commands:\nsh job.sh");
     write(&tandem, "project/go", "");
     eventually("the job ends", || shown(&tandem)["background"] == 0);
     assert_eq!(tandem.thread()[1], "tool: Shell: sh job.sh\nover");
@@ -64,12 +65,13 @@ fn a_subagent_is_counted_kept_out_of_the_thread_and_the_list_and_ended_by_a_stop
     });
     let spawn = |name: &str| {
         let task = json!({"task_name": name, "message": "work", "fork_turns": "none"});
-        tandem.exchange(&format!("call: collaboration.spawn_agent {task}"));
+        tandem.send(&format!("call: collaboration.spawn_agent {task}"));
+        eventually("the turn ends", || tandem.thread().last().unwrap().starts_with("assistant: I left"));
         assert_eq!(shown(&tandem)["background"], 1);
     };
     spawn("first");
     tandem.sandbox.model.release();
-    eventually("the subagent ends", || shown(&tandem)["background"] == 0);
+    assert_eq!((tandem.wait(), &shown(&tandem)["background"]), (0, &json!(0)));
     spawn("second");
     tandem.run(&["agent", "stop", "ada"]);
     eventually("the subagent is stopped", || shown(&tandem)["background"] == 0);
@@ -81,8 +83,7 @@ fn a_subagent_is_counted_kept_out_of_the_thread_and_the_list_and_ended_by_a_stop
 #[test]
 fn an_unreachable_server_ends_in_an_error() {
     let tandem = Tandem::with_agents();
-    // Nothing can listen on port 0.
-    write(&tandem, "codex/config.toml", &config(&tandem).replace(&tandem.sandbox.model.url(), "http://127.0.0.1:0"));
+    write(&tandem, "codex/config.toml", &config(&tandem).replace(&tandem.sandbox.model.url(), NOWHERE));
     assert!(failure(&tandem.add_agent("codex"), "hello").contains("Check the network connection"));
 }
 
@@ -129,4 +130,26 @@ fn the_threshold_also_holds_within_a_turn() {
         thread[4].starts_with("note: The conversation was compacted") && thread[5].ends_with("Done here."),
         "{thread:?}"
     );
+}
+
+#[test]
+fn reasoning_and_steps_are_shown_and_kept() {
+    let tandem = Tandem::with_agents();
+    configure(&tandem, "tools.update_plan.enabled = true", "");
+    let tandem = tandem.add_agent("codex");
+    for (prompt, field, kind) in [("sum up", "summary", "summary_text"), ("muse", "content", "reasoning_text")] {
+        once(&tandem, prompt, move || {
+            let mut item = json!({"type": "reasoning", "id": format!("rs_{field}"), "summary": []});
+            let start = json!({"type": "response.output_item.added", "item": item});
+            item[field] = json!([{"type": kind, "text": "First."}, {"type": kind, "text": "Second."}]);
+            let done = json!({"type": "response.output_item.done", "item": item});
+            let end = json!({"type": "response.completed", "response": {"id": "r"}});
+            Answer::Events([start, done, end].map(|event| (Pace::Now, event)).into())
+        });
+        assert_eq!(tandem.exchange(prompt), "thinking: First.\n\nSecond.");
+    }
+    let plan = json!([{"step": "Sand", "status": "completed"}, {"step": "Paint", "status": "in_progress"}]);
+    tandem.exchange(&format!("call: update_plan {}", json!({"explanation": "Halfway", "plan": plan})));
+    assert_eq!(tandem.thread()[5], "tool: Steps: Halfway\n[x] Sand\n[ ] Paint");
+    assert_thread_survives_a_restart(&tandem);
 }

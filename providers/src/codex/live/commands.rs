@@ -12,7 +12,7 @@ use crate::{Prompt, shown};
 const INIT: &str = "Write an AGENTS.md in the current folder: a short guide for whoever works on this repository \
 next, person or agent. If the folder has one already, leave it as it is and say so. Look through the repository first, \
 and state only what you find there: how it is laid out, the commands that build, run and test it, its conventions for \
-code and tests, and what its history shows about commits and reviews. Use Markdown headings, and keep to about 300 words.";
+code and tests, and how its commits and reviews are done. Use Markdown headings, and keep to about 300 words.";
 
 /// The commands that take nothing more.
 const BARE: [&str; 6] = ["compact", "new", "clear", "skills", "mcp", "ps"];

@@ -80,6 +80,7 @@ impl Codex {
 
     fn on_item(&mut self, item: &Value, completed: bool, out: &mut Output) {
         let id = item["id"].text();
+        self.acknowledge_command(out);
         out.events.extend(items::read(item, completed).map(Event::Item));
         let Some(turn) = &mut self.turn else { return };
         turn.streaming.retain(|streaming| streaming.0 != id);

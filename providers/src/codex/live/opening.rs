@@ -104,6 +104,7 @@ impl Codex {
     fn on_opened(&mut self, opened: &Value, out: &mut Output) {
         let thread = opened["thread"]["id"].text();
         self.thread = Some(Claim::new(thread));
+        self.acknowledge_command(out);
         out.events.push(Event::Opened { conversation: thread.to_owned() });
         out.events.extend(self.settings.adopt(opened));
         if self.turn.is_some() {

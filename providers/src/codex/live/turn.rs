@@ -96,16 +96,21 @@ impl Codex {
     pub(super) fn on_turn_started(&mut self, id: &str, out: &mut Output) {
         let turn = self.turn.get_or_insert_with(|| Turn { unasked: true, ..Turn::default() });
         turn.id = Some(id.to_owned());
-        let (is_command, stopping, goal) = (turn.is_command, turn.stopping, turn.goal.take());
+        let (stopping, goal) = (turn.stopping, turn.goal.take());
         self.recorded = true;
         out.events.push(Event::TurnStarted);
-        if is_command {
-            out.events.extend(self.unread.drain(..).map(Event::Read));
-        }
+        self.acknowledge_command(out);
         if stopping {
             self.call_thread(Purpose::Tell, "turn/interrupt", json!({"turnId": id}), out);
         } else if let Some(goal) = goal {
             self.call_thread(Purpose::Aside(goal::report), goal::SET, goal, out);
+        }
+    }
+
+    /// Comes ahead of all that a command puts in the thread.
+    pub(super) fn acknowledge_command(&mut self, out: &mut Output) {
+        if self.turn.as_ref().is_some_and(|turn| turn.is_command) {
+            out.events.extend(self.unread.drain(..).map(Event::Read));
         }
     }
 
