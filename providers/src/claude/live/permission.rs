@@ -1,12 +1,11 @@
+//! A tool that asks for leave.
+
 use serde_json::{Value, json};
 use tandem_protocol::{Decision, PermissionRequest, ToolKind};
 
-use super::items;
+use crate::claude::items::{self, DECLINED};
 use crate::dialect::Loose;
 use crate::shown;
-
-/// What the model reads of a refusal, and so what marks one in its history.
-pub const DECLINED: &str = "The user declined this.";
 
 /// An open `can_use_tool` request.
 pub struct Permission {
@@ -27,12 +26,13 @@ impl Permission {
             "Edit" => {
                 ("edit a file".into(), format!("{path}\n{}{}", marked('-', "old_string"), marked('+', "new_string")))
             }
-            "ExitPlanMode" => ("carry out its plan".into(), input["plan"].text().to_owned()),
             _ => (format!("use {tool}"), shown::arguments(input)),
         };
-        let (grants, covered): (Vec<Value>, Vec<String>) =
-            request["permission_suggestions"].list().iter().filter_map(|suggestion| grant(tool, suggestion)).unzip();
-        let reason = input["description"].as_str().map(str::to_owned);
+        let can_last = request["suppress_always_allow_rule"] != true && request["auto_mode_unchecked"] != true;
+        let suggestions = request["permission_suggestions"].list().iter().filter(|_| can_last);
+        let (grants, covered): (Vec<Value>, Vec<String>) = suggestions.filter_map(|it| grant(tool, it)).unzip();
+        let reasons = [&input["description"], &request["decision_reason"]].into_iter().filter_map(Value::as_str);
+        let reason = reasons.map(shown::output).reduce(|models, own| format!("{models}\n{own}"));
         let always = (!covered.is_empty()).then(|| covered.join(", "));
         (Self { grants }, PermissionRequest { action, detail, reason, always })
     }
