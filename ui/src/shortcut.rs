@@ -30,6 +30,7 @@ pub enum Shortcut {
     Always,
     Deny,
     CopyAnswer,
+    Latest,
     PageUp,
     PageDown,
     RequestUp,
@@ -50,7 +51,7 @@ const PLAIN: Modifiers = Modifiers::empty();
 const COMMAND: Modifiers = Modifiers::COMMAND;
 const COMMAND_SHIFT: Modifiers = COMMAND.union(Modifiers::SHIFT);
 
-const TABLE: [(Shortcut, Modifiers, Stroke); 31] = [
+const TABLE: [(Shortcut, Modifiers, Stroke); 32] = [
     (Shortcut::AddFolder, COMMAND, Stroke::Letter('o')),
     (Shortcut::NewAgent, COMMAND, Stroke::Letter('n')),
     (Shortcut::NextAgent, Modifiers::ALT, Stroke::Named(Named::ArrowDown)),
@@ -74,6 +75,7 @@ const TABLE: [(Shortcut, Modifiers, Stroke); 31] = [
     (Shortcut::Always, COMMAND_SHIFT, Stroke::Letter('y')),
     (Shortcut::Deny, COMMAND, Stroke::Letter('d')),
     (Shortcut::CopyAnswer, COMMAND_SHIFT, Stroke::Letter('c')),
+    (Shortcut::Latest, COMMAND, Stroke::Letter('l')),
     (Shortcut::PageUp, PLAIN, Stroke::Named(Named::PageUp)),
     (Shortcut::PageDown, PLAIN, Stroke::Named(Named::PageDown)),
     (Shortcut::RequestUp, Modifiers::SHIFT, Stroke::Named(Named::PageUp)),

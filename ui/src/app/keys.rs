@@ -95,6 +95,7 @@ impl App {
             Shortcut::CopyAnswer => {
                 self.thread.as_ref().and_then(Thread::last_answer).map_or_else(Task::none, clipboard::write)
             }
+            Shortcut::Latest => self.on_thread(thread::Message::ToLatest),
             Shortcut::RequestUp => self.on_thread(thread::Message::ScrollRequest(-1.0)),
             Shortcut::RequestDown => self.on_thread(thread::Message::ScrollRequest(1.0)),
             Shortcut::PageUp => self.on_thread(thread::Message::ScrollPages(-1.0)),

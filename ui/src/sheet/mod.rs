@@ -26,6 +26,7 @@ use crate::widget::{Button, Kind, above, caption, hint, inline, label, problem, 
 
 /// The control that has the focus when a sheet opens.
 const FIRST: &str = "sheet-first";
+const BODY: &str = "sheet";
 const STEADY_HEIGHT: f32 = 620.0;
 const TALLEST: f32 = 720.0;
 
@@ -137,7 +138,7 @@ impl Sheet {
         let mut task = Task::none();
         match (&mut self.form, message) {
             (Form::Folder(form), Message::Folder(message)) => task = form.update(message),
-            (Form::NewAgent(form), Message::NewAgent(message)) => form.update(message, snapshot),
+            (Form::NewAgent(form), Message::NewAgent(message)) => task = form.update(message, snapshot),
             (Form::Rename(form), Message::Rename(name)) => form.name = name,
             (Form::Queued(form), Message::Queued(change)) => self.refusal = form.text.change(change).err(),
             (Form::Sessions(form), Message::Sessions(message)) => return form.update(message, hub, snapshot),
@@ -207,8 +208,7 @@ impl Sheet {
             footer.padding(padding::all(space::XL).top(space::M))
         });
         let below = if footer.is_some() { space::S } else { space::XL };
-        let body =
-            scroll("sheet", container(body).padding(padding::horizontal(space::XL).top(space::XS).bottom(below)));
+        let body = scroll(BODY, container(body).padding(padding::horizontal(space::XL).top(space::XS).bottom(below)));
         self.frame(width, above(body.height(if self.is_steady() { Fill } else { Shrink }), footer))
     }
 

@@ -7,10 +7,11 @@ use tandem_protocol::{AgentState, Body, Delivery, Item, ItemId, ToolCall, ToolKi
 
 use super::{Display, Message};
 use crate::look::{Tone, font, size, space, style};
-use crate::widget::{Button, caption, code, copy, divider, elide, glyph, inline, label, one_line};
+use crate::widget::{Button, caption, code, copy, divider, elide, glyph, icon, inline, label, one_line};
 use crate::words::bytes;
 
 pub const BUBBLE_WIDTH: f32 = 560.0;
+const SHORT_NOTE_BYTES: usize = 80;
 const GIST_CHARS: usize = 200;
 
 pub fn is_visible(item: &Item) -> bool {
@@ -55,9 +56,15 @@ pub fn answer<'a>(id: &ItemId, text: &'a str, display: &'a Display, ends_turn: b
         .into()
 }
 
-pub fn note(text: &str) -> Element<'_, Message> {
-    let words = container(caption(text, Tone::Faint).center()).max_width(BUBBLE_WIDTH);
-    inline(row![divider(), words, divider()]).spacing(space::M).padding([space::XS, 0.0]).into()
+/// A short one divides the thread. A long one is a report, such as a slash command gives.
+pub fn note<'a>(id: &ItemId, text: &'a str, display: &'a Display) -> Element<'a, Message> {
+    if text.len() <= SHORT_NOTE_BYTES && !text.contains(['\n', '`']) {
+        let words = container(caption(text, Tone::Faint).center()).max_width(BUBBLE_WIDTH);
+        return inline(row![divider(), words, divider()]).spacing(space::M).padding([space::XS, 0.0]).into();
+    }
+    let sign = container(icon(Icon::Info, Tone::Faint)).center_y(size::leading(size::BODY));
+    let words = column![display.document.view(Tone::Muted).map(Message::Open), more(id, text, display)];
+    row![sign, words.spacing(space::XS)].spacing(space::S).padding([0.0, space::XS]).into()
 }
 
 pub fn thinking<'a>(id: &ItemId, text: &'a str, display: &'a Display) -> Element<'a, Message> {

@@ -91,7 +91,7 @@ impl Display {
     }
 
     fn catch_up(&mut self, item: &Item) {
-        if let Body::Assistant { text } | Body::Thinking { text } = &item.body {
+        if let Body::Assistant { text } | Body::Thinking { text } | Body::Note { text } = &item.body {
             let unparsed = &self.portion(text)[self.document.source_len()..];
             if !unparsed.is_empty() {
                 self.document.push(unparsed);

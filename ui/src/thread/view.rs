@@ -9,7 +9,7 @@ use crate::intent::Intent;
 use crate::look::{Tone, size, space};
 use crate::shortcut::Shortcut;
 use crate::thumbnail::Thumbnails;
-use crate::widget::{Button, Pulse, caption, chip, elide, icon, inline, label, measured, orb, scroll, title};
+use crate::widget::{Button, Pulse, caption, chip, elide, hint, icon, inline, label, measured, orb, scroll, title};
 use crate::words;
 
 impl Thread {
@@ -52,6 +52,7 @@ impl Thread {
         let list = scroll(LIST, measured(list.push(pending.padding([space::S, 0.0]))));
 
         let latest = Button::with_icon(Icon::ArrowDown, "Latest").on_press(Message::ToLatest);
+        let latest = hint(latest, "Go to the end", Some(Shortcut::Latest));
         let over: Option<Element<'_, Message>> =
             if self.loaded && shown.is_empty() && heard.is_none() && !agent.state.is_busy() {
                 Some(empty(agent, listening))
@@ -72,7 +73,7 @@ impl Thread {
     /// Only for a turn that failed before it did anything, so that no work is done twice.
     fn retry(&self, past: &[&Item]) -> Option<Element<'_, Message>> {
         let [.., Item { id, body: Body::User(message) }, Item { body: Body::Error(_), .. }] = past else { return None };
-        (message.state == Delivery::Read && !self.displays[id].sent_again).then(|| {
+        (matches!(message.state, Delivery::Read | Delivery::Answered) && !self.displays[id].sent_again).then(|| {
             let again = Button::with_icon(Icon::RotateCw, "Try again").on_press(Message::SendAgain(id.clone()));
             container(again).padding(padding::top(space::S)).into()
         })
@@ -92,7 +93,7 @@ impl Thread {
             Body::Thinking { text } => item::thinking(&item.id, text, display),
             Body::Tool(call) => item::tool(&item.id, call, display, agent.state),
             Body::Error(problem) => crate::widget::problem::card(problem),
-            Body::Note { text } => item::note(display.portion(text)),
+            Body::Note { text } => item::note(&item.id, text, display),
             Body::Permission(_) | Body::Question { .. } | Body::Plan { .. } => {
                 unreachable!("requests are shown below the list")
             }

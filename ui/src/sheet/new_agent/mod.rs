@@ -5,7 +5,7 @@ mod brain;
 use std::path::PathBuf;
 
 use iced::widget::{Column, column, container, row};
-use iced::{Element, Fill};
+use iced::{Element, Fill, Task};
 use lucide_icons::Icon;
 use tandem_protocol::{AgentCommand, Choices, Command, NewAgent, Permissions, Provider, Snapshot};
 
@@ -56,7 +56,7 @@ impl Form {
         Self { folder, name, preferred, engine, permissions, plan: false, brain }
     }
 
-    pub fn update(&mut self, message: Message, snapshot: &Snapshot) {
+    pub fn update(&mut self, message: Message, snapshot: &Snapshot) -> Task<Sheet> {
         match message {
             Message::Name(name) => self.name = name,
             Message::Provider(provider) => self.preferred = provider,
@@ -64,8 +64,9 @@ impl Form {
             Message::Effort(effort) => self.engine = Some(Engine { effort, ..self.engine(snapshot) }),
             Message::Permissions(permissions) => self.permissions = permissions,
             Message::Plan(plan) => self.plan = plan,
-            Message::Brain(message) => self.brain.update(message),
+            Message::Brain(message) => return self.brain.update(message),
         }
+        Task::none()
     }
 
     fn can_use(&self, snapshot: &Snapshot, provider: Provider) -> bool {
@@ -123,16 +124,16 @@ impl Form {
         let (chosen, engine) = (self.provider(snapshot), self.engine(snapshot));
         let takes_brain = |provider| provider::abilities(snapshot, provider).brain;
         let offers_brain = chosen.map_or(snapshot.settings.providers().into_iter().any(takes_brain), takes_brain);
-        column![
+        // In a column of their own, so that the brain's fields keep their place, and with it the focus.
+        let choices = column![
             named("Name", field(&proposed_name(engine.provider, snapshot), &self.name, Message::Name).id(FIRST)),
             self.providers(snapshot),
             chosen.map(|_| self.models(snapshot, &engine)),
             chosen.and_then(|_| effort(snapshot, &engine)),
             chosen.map(|provider| self.modes(snapshot, provider)),
-            (offers_brain || self.brain.unfolded).then(|| self.brain.view().map(Message::Brain)),
-        ]
-        .spacing(space::L)
-        .into()
+        ];
+        let brain = (offers_brain || self.brain.unfolded).then(|| self.brain.view().map(Message::Brain));
+        column![choices.spacing(space::L), brain].spacing(space::L).into()
     }
 
     fn providers<'a>(&self, snapshot: &'a Snapshot) -> Column<'a, Message> {
@@ -150,7 +151,7 @@ impl Form {
             return section.extend(unusable.map(|provider| card(provider).into()));
         }
         let reason = |provider| match provider::can_run(snapshot, provider, self.brain.brain().is_some()) {
-            true => format!("{provider}: takes no brain"),
+            true => format!("{provider}: no brain but its own"),
             false => format!("{provider}: {}", provider::standing(snapshot, provider).0.to_lowercase()),
         };
         let reasons: Vec<_> = unusable.map(reason).collect();
