@@ -1,5 +1,5 @@
 use jiff::Timestamp;
-use tandem_protocol::{Problem, Provider};
+use tandem_protocol::{Brain, Problem, Provider};
 
 use crate::TurnEnd;
 
@@ -27,6 +27,24 @@ impl Failure {
 
     pub(crate) fn ends_turn(self, provider: Provider, words: &str) -> TurnEnd {
         TurnEnd::Failed(self, self.problem(provider, words))
+    }
+
+    /// With a brain, it is the server or the key that has to be looked at, and not the account.
+    pub(crate) fn ends_turn_with(self, brain: Option<&Brain>, provider: Provider, words: &str) -> TurnEnd {
+        let Brain { endpoint, key_variable, .. } = brain.cloned().unwrap_or_default();
+        let usual = self.problem(provider, words);
+        let remedy = match (self, endpoint, key_variable) {
+            (Self::SignIn, _, Some(variable)) => format!("Check the key in {variable}, then run `tandem quit`."),
+            (Self::SignIn, Some(_), None) => "The server wants a key. Start an agent with --key-variable.".into(),
+            (Self::Model, Some(url), _) => {
+                format!("Check that {url} has this model, and the API that {provider} uses.")
+            }
+            (Self::Server | Self::Other, Some(url), _) => {
+                format!("Check that the model server at {url} is running well.")
+            }
+            _ => usual.remedy,
+        };
+        TurnEnd::Failed(self, Problem::new(usual.cause, remedy))
     }
 
     pub(crate) fn problem(self, provider: Provider, words: &str) -> Problem {

@@ -79,11 +79,11 @@ pub async fn fork(conversation: &Conversation) -> Outcome<String> {
 /// The shell line that goes on with it in the provider's own program.
 pub fn resume_command(conversation: &Conversation) -> Option<String> {
     let Conversation { program, folder, id, .. } = conversation;
-    let resume = match program.provider {
-        tandem_protocol::Provider::Claude | tandem_protocol::Provider::Grok => "--resume",
-        tandem_protocol::Provider::Codex => "resume",
+    let (options, resume) = match program.provider {
+        tandem_protocol::Provider::Claude | tandem_protocol::Provider::Grok => (Vec::new(), "--resume"),
+        tandem_protocol::Provider::Codex => (crate::codex::resume_options(conversation.brain.as_ref()), "resume"),
         tandem_protocol::Provider::Acp(_) => return None,
     };
-    let (folder, id) = (shlex::try_quote(folder.to_str()?).ok()?, shlex::try_quote(id).ok()?);
-    Some(format!("cd {folder} && {} {resume} {id}", program.provider.name()))
+    let words = [program.provider.name(), resume, id].into_iter().chain(options.iter().map(String::as_str));
+    Some(format!("cd {} && {}", shlex::try_quote(folder.to_str()?).ok()?, shlex::try_join(words).ok()?))
 }

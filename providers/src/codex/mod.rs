@@ -1,6 +1,7 @@
 //! Codex, over `codex app-server`.
 
 mod account;
+mod brain;
 mod items;
 mod live;
 mod records;
@@ -16,14 +17,12 @@ use tandem_protocol::Profile;
 use tokio::process::Command;
 
 pub use self::account::account;
+pub use self::brain::resume_options;
 pub use self::live::dialect;
 pub use self::records::{fork, glance, history, rename, sessions};
 pub use self::trust::folder_programs;
 use crate::program;
 use crate::rpc::Server;
-
-/// The name under which a brain is put among Codex's model providers.
-const BRAIN: &str = "tandem-brain";
 
 /// Everything else goes with each turn.
 pub fn needs_restart(launched: &Profile, wanted: &Profile) -> bool {

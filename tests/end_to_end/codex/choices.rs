@@ -118,3 +118,33 @@ fn a_brain_gets_its_own_key_or_none_and_never_the_sign_in() {
         assert_eq!(tandem.run(&["session", "list", "project"]).as_array().unwrap().len(), 2);
     }
 }
+
+#[test]
+fn a_brains_session_goes_on_in_the_cli_and_never_moves_to_the_account_unasked() {
+    let brain = Model::start();
+    let tandem = codex_with(Tandem::with_agents(), &["--endpoint", &brain.url(), "--model", "llama"]);
+    tandem.exchange("hello");
+    assert!(failure(&tandem, "fail with 401").contains("--key-variable"));
+    assert!(failure(&tandem, "fail with 500").contains(&brain.url()));
+    let line = tandem.run(&["agent", "release", "ada"])["command"].take();
+    let line = line.as_str().unwrap().replace("codex resume", "codex exec --skip-git-repo-check resume");
+    let output =
+        tandem.sandbox.command("sh").args(["-c", &format!("{line} 'what did I say first?'")]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "You began with: hello\n", "{output:?}");
+
+    let id = shown(&tandem)["session"].take();
+    tandem.run(&["agent", "remove", "ada"]);
+    import(&tandem, id.as_str().unwrap());
+    assert!(failure(&tandem, "and now?").contains("Fork it") && tandem.sandbox.model.requests().is_empty());
+    tandem.run(&["agent", "fork", "ada", "Twin"]);
+    tandem.run(&["agent", "send", "twin", "and now?"]);
+    tandem.run(&["agent", "wait", "twin"]);
+    assert!(last_request(&tandem).contains("You said: hello"));
+}
+
+#[test]
+fn a_context_window_alone_leaves_the_provider_as_it_is() {
+    let tandem = codex_with(Tandem::with_agents(), &["--context-window", "50000"]);
+    tandem.exchange("hello");
+    assert!((40_000..=50_000).contains(&shown(&tandem)["context"]["window"].as_u64().unwrap()));
+}

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tandem_protocol::{Body, ContextFill, Item, ItemId, Problem, Usage};
 
 use super::{Codex, Purpose, asking, ending, goal, notices};
-use crate::codex::items;
+use crate::codex::{brain, items};
 use crate::dialect::{Loose, Output, joined_text};
 use crate::{Event, shown};
 
@@ -36,7 +36,7 @@ impl Codex {
             "turn/started" => self.on_turn_started(params["turn"]["id"].text(), out),
             "turn/completed" => {
                 let resets_at = self.meter.resets_at(self.settings.model());
-                self.end_turn(ending::read(&params["turn"], resets_at), out);
+                self.end_turn(ending::read(&params["turn"], resets_at, self.settings.profile.brain.as_ref()), out);
             }
             "item/started" => self.on_item(&params["item"], false, out),
             "item/completed" => self.on_item(&params["item"], true, out),
@@ -121,7 +121,9 @@ impl Codex {
     fn on_limits(&mut self, bucket: &Value, out: &mut Output) {
         self.meter.update(bucket);
         let usage = Some(self.meter.usage()).filter(|usage: &Usage| !usage.limits.is_empty());
-        out.events.extend(usage.filter(|_| self.settings.profile.brain.is_none()).map(Event::Usage));
+        out.events.extend(
+            usage.filter(|_| brain::provider(self.settings.profile.brain.as_ref()).is_none()).map(Event::Usage),
+        );
     }
 
     /// A prompt that a hook turns away is never echoed, and would be sent again and again.

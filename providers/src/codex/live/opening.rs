@@ -5,7 +5,7 @@ use tandem_protocol::{Item, Problem, Provider};
 
 use super::{Codex, Purpose, goal};
 use crate::codex::trust::Trust;
-use crate::codex::{BRAIN, is_unknown_thread};
+use crate::codex::{brain, is_unknown_thread};
 use crate::dialect::{Loose, Output};
 use crate::writers::Claim;
 use crate::{Event, Exit, TurnEnd, program};
@@ -85,9 +85,10 @@ impl Codex {
         let profile = &self.settings.profile;
         let mut params = json!({"config": self.settings.thread_config()});
         // Naming a model would move a resumed thread from its own model provider to the default one.
-        if profile.brain.is_some() || self.to_resume.is_none() {
+        let provider = brain::provider(profile.brain.as_ref());
+        if provider.is_some() || self.to_resume.is_none() {
             params["model"] = json!(profile.model);
-            params["modelProvider"] = json!(profile.brain.as_ref().map(|_| BRAIN));
+            params["modelProvider"] = json!(provider);
         }
         match self.to_resume.take() {
             Some(thread) => {
@@ -124,7 +125,9 @@ impl Codex {
 fn refusal(error: &str) -> Problem {
     let remedy = match error {
         _ if error.contains("active writer") => "Close it in the other program, then send the message again.".into(),
-        _ if error.contains(BRAIN) => "It was begun with an endpoint or a key. Fork it to go on without.".into(),
+        _ if error.contains(brain::PROVIDER) => {
+            "It was begun with an endpoint or a key. Fork it to go on without.".into()
+        }
         _ if error.contains("no longer configured") => "Put that provider back in Codex's config.toml.".into(),
         _ if error.contains("config") => "Mend Codex's config.toml, then send the message again.".into(),
         _ if error.contains("archived") => "Bring it back with `codex unarchive`, then send the message again.".into(),

@@ -2,14 +2,13 @@
 //! given all of them.
 
 use serde_json::{Value, json};
-use tandem_protocol::{Brain, Permissions, Profile};
+use tandem_protocol::{Permissions, Profile};
 
 use crate::codex::trust::Trust;
-use crate::codex::{BRAIN, account};
+use crate::codex::{account, brain};
 use crate::dialect::Loose;
 use crate::{Event, Launch, prompt};
 
-const OPENAI: &str = "https://api.openai.com";
 const FULL_ACCESS: &str = ":danger-full-access";
 
 pub struct Settings {
@@ -67,15 +66,7 @@ impl Settings {
         if let Some(limit) = self.compaction_limit() {
             config["model_auto_compact_token_limit"] = limit.into();
         }
-        if let Some(brain) = &self.profile.brain {
-            config[format!("model_providers.{BRAIN}")] = model_provider(brain);
-            if let Some(window) = brain.context_window {
-                config["model_context_window"] = window.into();
-            }
-            if brain.endpoint.is_some() {
-                config["web_search"] = "disabled".into();
-            }
-        }
+        brain::settings(self.profile.brain.as_ref()).into_iter().for_each(|(key, value)| config[key] = value);
         config
     }
 
@@ -96,7 +87,8 @@ impl Settings {
     /// Takes in the reply that opened the thread.
     pub fn adopt(&mut self, opened: &Value) -> Option<Event> {
         let provider = opened["modelProvider"].text();
-        let is_usual = provider == BRAIN || provider == self.config["model_provider"].as_str().unwrap_or("openai");
+        let is_usual =
+            provider == brain::PROVIDER || provider == self.config["model_provider"].as_str().unwrap_or("openai");
         let usual = account::default_model(&self.models, &self.config).filter(|_| is_usual);
         self.default_model = usual.unwrap_or(opened["model"].text()).to_owned();
         self.remember([("guard", self.guard(opened))])
@@ -161,14 +153,4 @@ impl Settings {
         }
         context
     }
-}
-
-/// A provider of this kind is sent the key in `env_key` and no other, never the person's sign-in.
-fn model_provider(brain: &Brain) -> Value {
-    let root = brain.endpoint.as_deref().unwrap_or(OPENAI).trim_end_matches('/').trim_end_matches("/v1");
-    let mut provider = json!({"name": BRAIN, "base_url": format!("{root}/v1"), "wire_api": "responses"});
-    if let Some(variable) = &brain.key_variable {
-        provider["env_key"] = variable.as_str().into();
-    }
-    provider
 }

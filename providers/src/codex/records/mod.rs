@@ -16,7 +16,7 @@ use tokio::process::Command;
 pub use self::history::history;
 pub use self::sessions::sessions;
 use super::trust::Trust;
-use super::{BRAIN, serve, writers};
+use super::{brain, serve, writers};
 use crate::dialect::Loose;
 use crate::records::{Conversation, Glance};
 use crate::rpc::Server;
@@ -80,8 +80,11 @@ async fn copy(server: &mut Server, conversation: &Conversation, lifetime: Lifeti
         "ephemeral": lifetime == Lifetime::Ephemeral,
         "config": {"features.hooks": false, "features.plugins": false, "mcp_servers": servers},
     });
-    // Left alone, the copy of a local model's conversation would go to the person's account.
-    if lifetime == Lifetime::Kept && source["thread"]["modelProvider"] != BRAIN {
+    let brain = conversation.brain.as_ref();
+    brain::settings(brain).into_iter().for_each(|(key, value)| params["config"][key] = value);
+    // Left alone, the copy goes to the person's usual provider. That is right only where its brain is not known.
+    let is_known = source["thread"]["modelProvider"] != brain::PROVIDER || brain::provider(brain).is_some();
+    if lifetime == Lifetime::Kept && is_known {
         params["modelProvider"] = source["thread"]["modelProvider"].clone();
         params["model"] = source["thread"]["model"].clone();
     }
