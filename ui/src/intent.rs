@@ -35,6 +35,10 @@ impl Intent {
         Self::run(Command::Agent(AgentCommand::Set { agent: profile.id.to_string(), choices }))
     }
 
+    pub fn compact(profile: &Profile) -> Self {
+        Self::run(Command::Agent(AgentCommand::Compact { agent: profile.id.to_string() }))
+    }
+
     pub fn fork(profile: &Profile) -> Self {
         Self::Start(Command::Agent(AgentCommand::Fork { agent: profile.id.to_string(), name: None }).into())
     }

@@ -6,7 +6,7 @@ use super::Desktop;
 use crate::harness::{Tandem, eventually};
 
 #[test]
-fn a_session_from_the_command_line_is_found_renamed_trusted_continued_and_forked() {
+fn a_session_from_the_command_line_is_found_renamed_trusted_continued_forked_and_removed() {
     let desktop = Desktop::start(Tandem::with_agents());
     let (tandem, sandbox) = (&desktop.tandem, &desktop.tandem.sandbox);
     for prompt in ["mend the gutter", "paint the door"] {
@@ -39,9 +39,19 @@ fn a_session_from_the_command_line_is_found_renamed_trusted_continued_and_forked
     assert!(sandbox.path("project/hooked").exists());
 
     desktop.await_title("ADA");
-    desktop.press("ctrl+period");
-    window.await_rest();
-    desktop.press("Down Return");
+    let choose_from_menu = |arrow| {
+        for key in ["ctrl+period", arrow, "Return"] {
+            desktop.press(key);
+            window.await_rest();
+        }
+    };
+    choose_from_menu("Down");
     desktop.await_title("ADA 2");
     desktop.await_answer("You began with: mend the gutter");
+
+    choose_from_menu("Up");
+    desktop.await_title("Remove ADA 2?");
+    desktop.press("Return");
+    desktop.await_title("ADA");
+    assert_eq!(tandem.run(&["session", "list", "project"]).as_array().unwrap().len(), 3);
 }

@@ -82,7 +82,7 @@ impl App {
                 Ok(files) => Message::Composer(composer::Message::Attach(files)),
                 Err(picker::Missing) => Message::Refused(Problem::new(
                     "This desktop has no file picker.",
-                    "Drop the image on the window, or install `zenity`.",
+                    "Drop the image on the window, or install zenity.",
                 )),
             }),
             composer::Message::Attach(files) => {

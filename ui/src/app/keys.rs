@@ -13,7 +13,7 @@ use crate::menu::{self, Topic};
 use crate::sheet::{self, sessions};
 use crate::shortcut::Shortcut;
 use crate::thread::{self, Input, Thread};
-use crate::widget::focus::reveal;
+use crate::widget::focus::cycle;
 
 pub fn shortcut(event: &Event) -> Option<Message> {
     let Event::KeyPressed { key, physical_key, modifiers, repeat, .. } = event else { return None };
@@ -56,8 +56,8 @@ impl App {
 
     pub(super) fn on_shortcut(&mut self, shortcut: Shortcut) -> Task<Message> {
         match shortcut {
-            Shortcut::NextControl => focus_next().chain(reveal()),
-            Shortcut::PreviousControl => focus_previous().chain(reveal()),
+            Shortcut::NextControl => cycle(focus_next),
+            Shortcut::PreviousControl => cycle(focus_previous),
             Shortcut::CloseWindow => self.close(),
             Shortcut::Escape => self.escape(),
             Shortcut::Rename if self.is_covered() => self.on_sessions(sessions::Message::Rename),

@@ -152,6 +152,7 @@ impl App {
             Message::Stray(text) => return self.on_stray(text),
             Message::StrayPaste => return iced::clipboard::read().and_then(|text| Task::done(Message::Stray(text))),
             Message::StrayEnter if self.sheet.is_some() => return self.on_sheet(sheet::Message::Confirm),
+            Message::StrayEnter if self.menu.is_some() => {}
             Message::StrayEnter => return Task::batch([self.focus_input(), self.answer(thread::Input::Submit)]),
             Message::StrayArrow { step, shift } => return self.on_arrow(step, shift),
             Message::Notice(notices::Message::Run(command)) => return self.run(command),

@@ -15,11 +15,12 @@ use crate::widget::label;
 
 pub fn agent<'a>(agent: &Agent, snapshot: &Snapshot) -> Column<'a, Message> {
     let session = agent.vitals.session.as_ref();
-    let can_fork = session.is_some() && provider::abilities(snapshot, agent.profile.provider).fork;
+    let can = provider::abilities(snapshot, agent.profile.provider);
     let is_ours = session.is_some() && !agent.vitals.elsewhere;
     column![
         command(Icon::Pencil, "Rename…", Some(Shortcut::Rename), Intent::RenameAgent).id(FIRST),
-        can_fork.then(|| command(Icon::GitFork, "Fork", None, Intent::fork(&agent.profile))),
+        (session.is_some() && can.fork).then(|| command(Icon::GitFork, "Fork", None, Intent::fork(&agent.profile))),
+        (is_ours && can.compact).then(|| command(Icon::Shrink, "Compact now", None, Intent::compact(&agent.profile))),
         session.map(|session| command(Icon::Copy, "Copy session id", None, Intent::Copy(session.clone()))),
         is_ours.then(|| command(Icon::SquareTerminal, "Continue in a terminal", None, Intent::ContinueInTerminal)),
         separator(),

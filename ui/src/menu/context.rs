@@ -3,7 +3,7 @@
 use iced::Fill;
 use iced::widget::{Column, column, row};
 use lucide_icons::Icon;
-use tandem_protocol::{Agent, AgentCommand, Command, Snapshot};
+use tandem_protocol::{Agent, Snapshot};
 
 use super::{FIRST, Message};
 use crate::composer::meters::context_tone;
@@ -23,9 +23,8 @@ pub fn view<'a>(agent: &Agent, snapshot: &Snapshot) -> Column<'a, Message> {
         _ => format!("{} decides when to sum the conversation up.", agent.profile.provider),
     };
     let compact = can_compact.then(|| {
-        let compact = Intent::run(Command::Agent(AgentCommand::Compact { agent: agent.profile.id.to_string() }));
         let words = if agent.vitals.compacting { "Compacting…" } else { "Compact now" };
-        let press = (!agent.vitals.compacting).then_some(Message::Choose(compact));
+        let press = (!agent.vitals.compacting).then_some(Message::Choose(Intent::compact(&agent.profile)));
         Button::with_icon(Icon::Shrink, words).id(FIRST).on_press(press)
     });
     let heading = row![

@@ -1,11 +1,18 @@
-//! Keeping the focused control in sight.
+//! Moving the focus, and keeping the focused control in sight.
 
-use iced::advanced::widget::operation::{Focusable, Outcome, Scrollable};
+use iced::advanced::widget::operation::{Focusable, Outcome, Scrollable, focusable};
 use iced::advanced::widget::{Id, Operation, operate};
 use iced::widget::operation::{AbsoluteOffset, scroll_by};
 use iced::{Rectangle, Task, Vector};
 
 use crate::look::space;
+
+/// Takes one of the toolkit's steps. Past the last control that leaves nothing focused, so it is then taken again.
+pub fn cycle<M: Send + 'static>(step: fn() -> Task<M>) -> Task<M> {
+    let wrap =
+        operate(focusable::count()).then(move |count| if count.focused.is_none() { step() } else { Task::none() });
+    step().chain(wrap).chain(reveal())
+}
 
 /// Scrolls the list that holds the focused control, if the control is out of sight.
 pub fn reveal<M: Send + 'static>() -> Task<M> {
