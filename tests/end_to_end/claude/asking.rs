@@ -24,12 +24,16 @@ fn questions_are_answered_skipped_or_withdrawn_and_stay_in_the_history() {
     assert_thread_survives_a_restart(&tandem);
 }
 
-/// Has the model write a plan where it was told to, and put it to the person.
-#[track_caller]
-pub fn propose(tandem: &Tandem, plan: &str) -> String {
+/// The message that has the model write a plan where it was told to.
+pub fn write_plan(tandem: &Tandem, plan: &str) -> String {
     let (request, plans) = (last_request(tandem), tandem.sandbox.path("claude/plans").display().to_string());
     let name = request.split_once(&format!("{plans}/")).unwrap().1.split_once(".md").unwrap().0;
-    tandem.exchange(&call("Write", json!({"file_path": format!("{plans}/{name}.md"), "content": plan})));
+    call("Write", json!({"file_path": format!("{plans}/{name}.md"), "content": plan}))
+}
+
+#[track_caller]
+fn propose(tandem: &Tandem, plan: &str) -> String {
+    tandem.exchange(&write_plan(tandem, plan));
     asked(tandem, &call("ExitPlanMode", json!({})))
 }
 
@@ -54,7 +58,7 @@ fn a_plan_is_revised_in_plan_mode_and_carried_out_outside_it() {
     assert_eq!(tandem.exchange("/plan"), "note: Plan mode is on.");
     tandem.exchange("and now?");
     let request = last_request(&tandem);
-    assert!(shown(&tandem)["plan"] == true && request.rfind("lan mode is active") > request.rfind("notes"));
+    assert!(shown(&tandem)["plan"] == true && request.rfind("lan mode is active") > request.rfind("touch notes"));
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod choices;
 mod folders;
 mod records;
 mod turns;
+mod yolo;
 
 use std::fs;
 use std::process::{Command, Stdio};

@@ -36,7 +36,7 @@ fn a_session_goes_from_the_command_line_to_tandem_and_back_with_its_whole_contex
 fn a_session_that_the_command_line_runs_is_elsewhere_until_that_is_killed() {
     let tandem = Tandem::with_agents();
     let mut running = cli(&tandem, "project", &["hold the answer"]).spawn().unwrap();
-    let listed = || tandem.run(&["session", "list", "project", "--provider", "claude"])[0].take();
+    let listed = || tandem.run(&["session", "list", "project", "--provider", "claude"])[0].clone();
     eventually("it is listed", || listed()["title"] == "hold the answer");
     assert_eq!(listed()["elsewhere"], true);
     import(&tandem, listed()["id"].as_str().unwrap());
@@ -81,7 +81,7 @@ fn a_damaged_line_costs_only_itself_and_a_name_outlasts_a_half_written_one() {
 #[test]
 fn a_working_agent_is_renamed_by_its_process_and_an_idle_one_in_its_file() {
     let tandem = claude().holding_an_answer();
-    let title = || tandem.run(&["session", "list", "project", "--provider", "claude"])[0]["title"].take();
+    let title = || tandem.run(&["session", "list", "project", "--provider", "claude"])[0]["title"].clone();
     eventually("it is recorded", || title() == "hold the answer");
     let id = shown(&tandem)["session"].as_str().unwrap().to_owned();
     tandem.run(&["session", "rename", "project", &id, "Busy"]);

@@ -80,10 +80,13 @@ fn commands_compactions_and_merged_steers_read_back_as_they_were_shown() {
 #[test]
 fn a_long_turn_is_compacted_at_the_threshold_of_the_window_that_claude_code_uses() {
     let tandem = claude();
-    tandem.run(&["settings", "set", "compact-at", "50"]);
-    ["one", "two"].into_iter().for_each(|text| drop(tandem.exchange(text)));
-    assert_eq!(shown(&tandem)["context"], json!({"used": 100, "window": 400_000}));
-    tandem.sandbox.model.report_tokens(240_000);
+    // Left to itself, it compacts as if the model's window were smaller.
+    for (threshold, window) in [("0", 400_000), ("50", 1_000_000)] {
+        tandem.run(&["settings", "set", "compact-at", threshold]);
+        tandem.exchange("hello");
+        assert_eq!(shown(&tandem)["context"], json!({"used": 100, "window": window}));
+    }
+    tandem.sandbox.model.report_tokens(600_000);
     asked(&tandem, "create a file called notes");
     tandem.sandbox.model.report_tokens(100);
     answer(&tandem, "allow");

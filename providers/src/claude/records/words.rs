@@ -9,13 +9,14 @@ use crate::claude::items::tagged;
 use crate::dialect::Loose;
 use crate::prompt;
 
-pub const FIELDS: [&str; 15] = [
+pub const FIELDS: [&str; 16] = [
     "type",
     "subtype",
     "uuid",
     "isSidechain",
     "isMeta",
     "isCompactSummary",
+    "noCommandRan",
     "message",
     "attachment",
     "content",
@@ -68,7 +69,8 @@ pub fn messages(entry: &Value) -> Vec<Message> {
         _ => return Vec::new(),
     };
     let is_persons = source["origin"]["kind"].as_str().is_none_or(|kind| kind == "human");
-    if !is_persons || source["isMeta"] == true || source["isCompactSummary"] == true {
+    // The last marks a change of model that was asked for over the pipe, and is recorded as if it had been typed.
+    if !is_persons || ["isMeta", "isCompactSummary", "noCommandRan"].iter().any(|mark| source[mark] == true) {
         return Vec::new();
     }
     let id = id.and_then(Value::as_str).unwrap_or(entry["uuid"].text());
