@@ -23,6 +23,7 @@ const READ_BUFFER_BYTES: usize = 64 << 10;
 /// Starts the agent. Dropping the sender ends its whole process tree.
 pub fn connect(launch: Launch) -> Outcome<(mpsc::UnboundedSender<Request>, mpsc::Receiver<Event>)> {
     let (provider, agent) = (launch.profile.provider, check_launch(&launch.program, &launch.profile)?);
+    crate::acp::check_trust(provider, &launch.profile.folder, launch.trusted)?;
     let (requests, pending) = mpsc::unbounded_channel();
     let (reported, events) = mpsc::channel(BACKLOG);
     let started = tokio::runtime::Builder::new_current_thread().enable_all().build().and_then(|runtime| {

@@ -28,7 +28,8 @@ pub fn plain_text(path: &Path) -> Option<String> {
 /// A line for each MCP server in a table of them by name.
 pub fn servers(table: &Value) -> Vec<String> {
     let server = |(name, server): (&String, &Value)| {
-        let words = [&server["command"], &server["url"]].into_iter().chain(server["args"].list());
+        let words = [&server["command"], &server["url"]].into_iter().chain(server["command"].list());
+        let words = words.chain(server["args"].list());
         format!("the MCP server `{name}` ({})", words.filter_map(Value::as_str).collect::<Vec<_>>().join(" "))
     };
     table.as_object().into_iter().flatten().map(server).collect()

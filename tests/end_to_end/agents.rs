@@ -97,7 +97,8 @@ fn a_stop_ends_the_command_and_an_unread_steer_goes_again(provider: &str) {
     assert_eq!(tandem.wait(), 0);
     eventually("the command ends", || !signal(&command, None));
     assert_eq!(tandem.thread()[2..], ["note: Stopped.", "user: and this", "assistant: You said: and this"]);
-    assert_eq!(tandem.sandbox.model.requests().last().unwrap().matches("and this\"").count(), 1);
+    let heard = tandem.sandbox.model.requests().pop().unwrap();
+    assert_eq!(heard.matches("and this\"").count() + heard.matches("and this\\n</user_query>").count(), 1);
 }
 
 fn steers_during_the_last_answer_are_answered_and_keep_their_bubbles(provider: &str) {

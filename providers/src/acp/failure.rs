@@ -51,7 +51,9 @@ pub fn cut_short(stop_reason: &str) -> Option<&'static str> {
 
 pub fn kind(error: &Value) -> Failure {
     let text = error.to_string().to_lowercase();
-    let in_words = |lead: &str| text.split(lead).skip(1).find_map(|rest| status(rest.get(..3)?.parse().ok()?));
+    let in_words = |lead: &str| {
+        text.split(lead).skip(1).find_map(|rest| status(rest.split([' ', ')', ':', ',']).next()?.parse().ok()?))
+    };
     let fields = [&error["data"]["http_status"], &error["code"]].into_iter().find_map(|code| status(code.as_u64()?));
     let by_status = Failure::of_status(fields.or_else(|| in_words("status ")).or_else(|| in_words(" (")));
     let by_words = SIGNS.iter().find(|(signs, _)| signs.iter().any(|sign| text.contains(sign)));
@@ -77,4 +79,37 @@ pub fn words(error: &Value) -> String {
         words = inner.to_owned();
     }
     words.trim_start_matches("Internal error: ").split("\n\n").next().unwrap_or_default().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn each_agents_way_of_failing_is_understood() {
+        let wrapped = json!({"error": {"message": json!({"error": {"message": "Slow down"}}).to_string()}}).to_string();
+        let limit = Failure::Limit { resets_at: None };
+        for (error, failure, said) in [
+            (json!({"code": 429, "message": wrapped}), limit, "Slow down"),
+            (json!({"code": -32000, "message": "Log in first"}), Failure::SignIn, "Log in first"),
+            (json!({"data": "Refused (401): no\n\n  Model: m"}), Failure::SignIn, "Refused (401): no"),
+            (json!({"message": "Internal error", "data": {"message": "x", "http_status": 503}}), Failure::Server, "x"),
+            (
+                json!({"message": "status 400: maximum context length"}),
+                Failure::TooLong,
+                "status 400: maximum context length",
+            ),
+            (json!({"message": "Internal error: no quota left"}), limit, "no quota left"),
+            (
+                json!({"message": "it read (é) 404 files (5000 lines)"}),
+                Failure::Other,
+                "it read (é) 404 files (5000 lines)",
+            ),
+            (json!(7), Failure::Other, ""),
+        ] {
+            assert_eq!((kind(&error), words(&error).as_str()), (failure, said), "{error}");
+        }
+    }
 }

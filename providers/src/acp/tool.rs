@@ -8,6 +8,8 @@ use crate::shown;
 
 /// ACP has no status for a call that the person refused or stopped. These are Grok's, OpenCode's and Gemini CLI's words.
 const DECLINED: [&str; 4] = ["User rejected", "User cancelled", "The user rejected", "was canceled by the user"];
+/// Where an output is, if it is not given as content.
+const RAW_OUTPUTS: [&str; 5] = ["", "/output", "/output/OkayOutput", "/output/Error", "/Content/content"];
 const SUBJECTS: [&str; 9] =
     ["command", "pattern", "query", "url", "file_path", "filePath", "target_file", "target_directory", "path"];
 
@@ -32,8 +34,8 @@ impl Tool {
         for (field, name) in fields {
             update[name].as_str().into_iter().for_each(|value| value.clone_into(field));
         }
-        if let Some(input) = update["rawInput"].as_object() {
-            // Grok adds the name of its own type for them.
+        if let Some(input) = update["rawInput"]["tool_input"].as_object().or(update["rawInput"].as_object()) {
+            // Grok wraps an MCP tool's arguments, and adds the name of a type to its own tools'.
             let given = input.iter().filter(|(name, value)| *name != "variant" && !value.is_null());
             self.input = given.map(|(name, value)| (name.clone(), value.clone())).collect();
         }
@@ -46,6 +48,10 @@ impl Tool {
             let text =
                 content.iter().filter_map(|part| part["content"]["text"].as_str()).collect::<Vec<_>>().join("\n");
             *if self.is_pending() { &mut self.remark } else { &mut self.output } = shown::output(&text);
+        }
+        if self.is_finished() && self.output.is_empty() {
+            let raw = RAW_OUTPUTS.iter().find_map(|place| update["rawOutput"].pointer(place)?.as_str());
+            self.output = shown::output(raw.unwrap_or_default());
         }
         let exits = [&update["rawOutput"]["exit_code"], &update["rawOutput"]["metadata"]["exit"]];
         self.failed = self.status == "failed" || exits.into_iter().filter_map(Value::as_i64).any(|code| code != 0);

@@ -99,7 +99,8 @@ impl Transcript {
         let call = update["toolCallId"].text();
         let Some((id, tool)) = self.tools.get_mut(call) else { return };
         tool.merge(update);
-        if !tool.is_bare() && !tool.keeps_tasks() {
+        let is_known = update["sessionUpdate"] != "tool_call" || !tool.is_bare();
+        if is_known && !tool.keeps_tasks() {
             events.push(Event::Item(Item::new(id.clone(), Body::Tool(tool.row()))));
         }
         if tool.is_finished() {

@@ -6,15 +6,14 @@ use std::path::Path;
 use serde_json::Value;
 use tandem_protocol::{Outcome, Problem, Provider};
 
-use crate::dialect::Loose;
-use crate::shown;
+use crate::{folder, shown};
 
 /// An agent with another name may be either of these, so all of their files count for it, beside those of its own name.
 const KNOWN: [&str; 2] = ["opencode", "gemini"];
 /// In an agent's own folder within the project.
 const OWN: [&str; 7] = ["settings.json", "config.toml", "plugin", "plugins", "tool", "tools", "hooks"];
 /// Settings that start a program, or let one run unasked.
-const POTENT: [&str; 11] = [
+const POTENT: [&str; 12] = [
     "mcp",
     "mcpServers",
     "mcp_servers",
@@ -26,6 +25,7 @@ const POTENT: [&str; 11] = [
     "permission",
     "permissions",
     "env",
+    "tools",
 ];
 /// OpenCode runs a folder's plugins merely to list its sessions, unless it is told this.
 pub const WITHHOLDING: [(&str, &str); 2] = [("OPENCODE_DISABLE_PROJECT_CONFIG", "1"), ("OPENCODE_PURE", "1")];
@@ -57,16 +57,10 @@ pub fn folder_programs(provider: Provider, folder: &Path) -> Vec<String> {
     programs(folder, &files)
 }
 
-/// The folder, and its parents up to the top of its repository. What is in the home folder is the person's own.
-pub fn layers(folder: &Path) -> impl Iterator<Item = &Path> {
-    let (top, home) = (folder.ancestors().position(|parent| parent.join(".git").exists()), dirs::home_dir());
-    folder.ancestors().take(top.unwrap_or(0) + 1).filter(move |layer| Some(*layer) != home.as_deref())
-}
-
-/// A line for each program in these files and folders, in any layer.
+/// A line for each program in these files and folders, in any layer. What the home folder has is the person's own.
 pub fn programs(folder: &Path, names: &[impl AsRef<str>]) -> Vec<String> {
-    let mut lines = Vec::new();
-    for (depth, layer) in layers(folder).enumerate() {
+    let (mut lines, home) = (Vec::new(), dirs::home_dir());
+    for (depth, layer) in folder::layers(folder).iter().enumerate().filter(|(_, layer)| Some(*layer) != home.as_ref()) {
         for name in names.iter().map(AsRef::as_ref) {
             let (path, label) = (layer.join(name), format!("{}{name}", "../".repeat(depth)));
             let mut add = |file: &str, what: &str| lines.push(shown::line(&format!("{file}: {what}")));
@@ -83,35 +77,21 @@ pub fn programs(folder: &Path, names: &[impl AsRef<str>]) -> Vec<String> {
     lines
 }
 
-/// Only from a plain file: a folder that is not trusted may hold a link to a pipe or a device.
 pub fn settings(path: &Path) -> Option<Value> {
-    let text = path.is_file().then(|| fs::read_to_string(path).ok())??;
+    let text = folder::plain_text(path)?;
     if path.extension()? == "toml" { toml::from_str(&text).ok() } else { serde_json::from_str(&text).ok() }
 }
 
 fn described(path: &Path) -> Vec<String> {
     let Some(settings) = settings(path) else { return vec!["what it holds may be run".to_owned()] };
-    let mut found = Vec::new();
-    for (key, value) in settings.as_object().into_iter().flatten() {
-        let before = found.len();
-        commands(value, &mut found);
-        let names_a_program = key == "tools" && value.to_string().contains("Command\"");
-        if found.len() == before && (POTENT.contains(&key.as_str()) || names_a_program) {
-            found.push(format!("the setting `{key}`"));
-        }
-    }
-    found
-}
-
-/// Hooks, MCP servers and language servers all have a `command` or a `url`, at one depth or another.
-fn commands(value: &Value, found: &mut Vec<String>) {
-    let command = &value["command"];
-    let words = [command, &value["url"]].into_iter().chain(command.list()).chain(value["args"].list());
-    match words.filter_map(Value::as_str).collect::<Vec<_>>().join(" ") {
-        line if !line.is_empty() => found.push(format!("`{line}`")),
-        _ => {
-            let fields = value.as_object().into_iter().flat_map(|fields| fields.values());
-            fields.chain(value.list()).for_each(|inner| commands(inner, found));
-        }
-    }
+    let describe = |(key, value): (&String, &Value)| {
+        let named = match key.as_str() {
+            "mcpServers" | "mcp_servers" | "mcp" => folder::servers(value),
+            "hooks" => folder::hooks(value),
+            _ => Vec::new(),
+        };
+        let is_potent = POTENT.contains(&key.as_str()) || value.to_string().to_lowercase().contains("command\":");
+        if named.is_empty() && is_potent { vec![format!("the setting `{key}`")] } else { named }
+    };
+    settings.as_object().into_iter().flatten().flat_map(describe).collect()
 }

@@ -71,3 +71,19 @@ pub fn usage(billing: &Value) -> Usage {
         notes: extra.into_iter().chain(credit).collect(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bill_gives_the_limit_and_the_extras_and_an_empty_one_gives_nothing() {
+        let period = json!({"type": "USAGE_PERIOD_TYPE_WEEKLY", "end": "2030-01-07T00:00:00+00:00"});
+        let config = json!({"creditUsagePercent": 41.6, "currentPeriod": period, "onDemandCap": {"val": 5000}, "onDemandUsed": {}});
+        let Usage { plan, limits, notes } = usage(&json!({"config": config, "subscription_tier": "SuperGrok"}));
+        let resets_at = "2030-01-07T00:00:00Z".parse().ok();
+        assert_eq!(limits, [Limit { label: "Week".into(), used_percent: 42, resets_at, model: None }]);
+        assert_eq!((plan.unwrap(), notes), ("SuperGrok".into(), vec!["On demand: $0.00 of $50.00 spent.".into()]));
+        assert_eq!(usage(&json!({"config": null})), Usage::default());
+    }
+}

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::acp::trust::{layers, programs, settings};
+use crate::acp::trust::{programs, settings};
+use crate::folder::layers;
 
 const FILES: [&str; 16] = [
     ".mcp.json",
@@ -25,6 +26,6 @@ const FILES: [&str; 16] = [
 
 pub fn folder_programs(folder: &Path) -> Vec<String> {
     let verdicts = settings(&super::home().join("trusted_folders.toml")).unwrap_or_default();
-    let nearest = layers(folder).find_map(|layer| verdicts["folders"][layer.to_str()?]["trusted"].as_bool());
+    let nearest = layers(folder).iter().find_map(|layer| verdicts["folders"][layer.to_str()?]["trusted"].as_bool());
     if nearest == Some(true) { Vec::new() } else { programs(folder, &FILES) }
 }

@@ -8,7 +8,8 @@ use crate::dialect::{Loose, Output};
 use crate::{Event, rpc};
 
 /// Makes the result from the request's parameters and the person's response, or from none if it is withdrawn.
-pub type Reply = fn(&Value, Option<&Response>) -> Value;
+/// For a response that does not fit, it gives what to ask instead.
+pub type Reply = fn(&Value, Option<&Response>) -> Result<Value, Body>;
 
 #[derive(Default)]
 pub struct Requests {
@@ -32,7 +33,7 @@ pub struct Asked {
 impl Requests {
     pub fn withdraw(&mut self, is_meant: impl Fn(&Asked) -> bool, out: &mut Output) {
         for asked in self.open.extract_if(.., |asked| is_meant(asked)) {
-            out.frames.push(rpc::answer(&asked.call, (asked.reply)(&asked.params, None)));
+            out.frames.push(rpc::answer(&asked.call, (asked.reply)(&asked.params, None).unwrap_or_default()));
             out.events.push(Event::Retract(asked.item));
         }
     }
@@ -45,7 +46,7 @@ impl Requests {
 impl Agent {
     pub fn ask(&mut self, call: &Value, params: &Value, body: Body, reply: Reply, out: &mut Output) {
         if self.turn.as_ref().is_some_and(|turn| turn.is_stopping) {
-            return out.frames.push(rpc::answer(call, reply(params, None)));
+            return out.frames.push(rpc::answer(call, reply(params, None).unwrap_or_default()));
         }
         self.note_read(out);
         self.transcript.close_passage(&mut out.events);
@@ -67,7 +68,7 @@ impl Agent {
         if self.requests.allows_all && self.turn.as_ref().is_none_or(|turn| !turn.is_stopping) {
             return out.frames.push(rpc::answer(call, permit(params, Some(&Response::Decide(Decision::Allow)))));
         }
-        self.ask(call, params, body, permit, out);
+        self.ask(call, params, body, |params, response| Ok(permit(params, response)), out);
     }
 
     pub(super) fn answer(&mut self, item: &ItemId, response: &Response, out: &mut Output) {
@@ -75,7 +76,10 @@ impl Agent {
         if *response == Response::Decide(Decision::Deny) {
             self.transcript.decline(&asked.tool, &mut out.events);
         }
-        out.frames.push(rpc::answer(&asked.call, (asked.reply)(&asked.params, Some(response))));
+        match (asked.reply)(&asked.params, Some(response)) {
+            Ok(result) => out.frames.push(rpc::answer(&asked.call, result)),
+            Err(again) => self.ask(&asked.call, &asked.params, again, asked.reply, out),
+        }
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod asking;
 mod opening;
+#[cfg(test)]
+pub mod tests;
 mod turn;
 
 use std::collections::VecDeque;

@@ -1,22 +1,41 @@
-//! Grok's own requests: questions, and a plan to approve.
+//! Grok's own requests: questions, a plan to approve, and the forms of MCP servers.
 
 use serde_json::{Value, json};
-use tandem_protocol::{Body, Choice, Decision, Question, Response};
+use tandem_protocol::{Body, Choice, Decision, PermissionRequest, Question, Response};
 
 use crate::acp::live::Agent;
 use crate::dialect::{Loose, Output};
+use crate::form;
 
 /// Returns whether the request is one of these.
 pub fn ask(agent: &mut Agent, call: &Value, method: &str, params: &Value, out: &mut Output) -> bool {
     match method {
         "_x.ai/ask_user_question" => {
             let questions = params["questions"].list().iter().map(question).collect();
-            agent.ask(call, params, Body::Question { questions }, answers, out);
+            agent.ask(
+                call,
+                params,
+                Body::Question { questions },
+                |params, response| Ok(answers(params, response)),
+                out,
+            );
         }
         "_x.ai/exit_plan_mode" => {
             let plan = params["planContent"].as_str().filter(|plan| !plan.trim().is_empty());
             let text = plan.unwrap_or("Grok has written no plan down, and asks to start work.").to_owned();
-            agent.ask(call, params, Body::Plan { text }, verdict, out);
+            agent.ask(call, params, Body::Plan { text }, |_, response| Ok(verdict(response)), out);
+        }
+        "_x.ai/mcp/elicit" => {
+            let body = match form::questions(params) {
+                Some(questions) if !questions.is_empty() => Body::Question { questions },
+                None if params["mode"] != "url" => return false,
+                _ => {
+                    let action = format!("have your consent for the MCP server {}", params["serverName"].text());
+                    let detail = format!("{}\n{}", params["message"].text(), params["url"].text()).trim().to_owned();
+                    Body::Permission(PermissionRequest { action, detail, reason: None, always: None })
+                }
+            };
+            agent.ask(call, params, body, filled, out);
         }
         _ => return false,
     }
@@ -37,10 +56,22 @@ fn answers(params: &Value, response: Option<&Response>) -> Value {
 }
 
 /// "cancelled" stays in plan mode, where "abandoned" would leave it with no plan approved.
-fn verdict(_: &Value, response: Option<&Response>) -> Value {
+fn verdict(response: Option<&Response>) -> Value {
     match response {
         Some(Response::Decide(Decision::Allow | Decision::Always)) => json!({"outcome": "approved"}),
         Some(Response::Revise(changes)) => json!({"outcome": "cancelled", "feedback": changes}),
         _ => json!({"outcome": "cancelled"}),
     }
+}
+
+fn filled(params: &Value, response: Option<&Response>) -> Result<Value, Body> {
+    Ok(match response {
+        Some(Response::Answers(given)) => {
+            let content = form::content(params, given).map_err(|questions| Body::Question { questions })?;
+            json!({"outcome": "accept", "content": content})
+        }
+        Some(Response::Decide(Decision::Allow | Decision::Always)) => json!({"outcome": "accept", "content": {}}),
+        Some(_) => json!({"outcome": "decline"}),
+        None => json!({"outcome": "cancel"}),
+    })
 }

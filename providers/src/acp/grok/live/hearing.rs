@@ -53,6 +53,7 @@ impl Grok {
                 self.agent.transcript.retract_passage(&mut out.events);
                 out.events.push(Event::Retrying(shown::line(update["reason"].text())));
             }
+            "retry_state" => self.last_error = update.clone(),
             "auto_compact_started" => out.events.push(Event::Compacting),
             "auto_compact_completed" => {
                 self.agent.note_read(out);

@@ -4,6 +4,8 @@ mod asking;
 mod background;
 mod hearing;
 mod steers;
+#[cfg(test)]
+mod tests;
 mod turn;
 
 use std::collections::{HashMap, VecDeque};
@@ -20,6 +22,7 @@ use crate::acp::live::{Agent, Briefed, Opening, Stage};
 use crate::acp::options::{PLAN, Topic};
 use crate::dialect::{Dialect, Loose, Output};
 use crate::prompt::BRIEFING;
+use crate::writers::Claim;
 use crate::{Event, Launch, Request, rpc};
 
 pub struct Grok {
@@ -38,10 +41,13 @@ pub struct Grok {
     is_running: bool,
     /// The announcement of a turn that came before the end of the last.
     next_turn: Option<Value>,
+    /// The report with which Grok gave up on a call of the model. The turn's end says less.
+    last_error: Value,
     steers: Steers,
     background: Background,
     has_bill: bool,
     title: Option<String>,
+    claim: Option<Claim>,
 }
 
 enum Purpose {
@@ -104,9 +110,11 @@ impl Grok {
             windows: HashMap::new(),
             is_running: false,
             next_turn: None,
+            last_error: Value::Null,
             steers: Steers::default(),
             background: Background::default(),
             title: None,
+            claim: None,
         }
     }
 
@@ -178,6 +186,7 @@ impl Grok {
             return self.call(Purpose::Copy, "session/fork", params, out);
         }
         if self.agent.stage == Stage::Open {
+            self.claim.get_or_insert_with(|| Claim::new(self.agent.session.as_deref().unwrap_or_default()));
             self.tell_permissions(out);
             if let Some(title) = self.title.take() {
                 let params = json!({"title": title, "cwd": self.agent.opening.folder.to_str()});

@@ -59,14 +59,13 @@ impl Grok {
         let Some(turn) = self.agent.turn.as_ref().filter(|turn| update["prompt_id"] == turn.id.0) else {
             return;
         };
-        let reason = update["stop_reason"].text();
+        let (reason, error) = (update["stop_reason"].text(), self.last_error.take());
         // A refused permission ends the turn in this way too.
         let end = match reason {
             "cancelled" => TurnEnd::Stopped,
-            "error" => failure::ending(Provider::Grok, Err(&json!({"message": update["agent_result"]}))),
-            "rate_limit" => {
-                let words = update["agent_result"].as_str().unwrap_or("a rate limit or a usage limit was reached");
-                failure::ending(Provider::Grok, Err(&json!({"code": 429, "message": words})))
+            "error" | "rate_limit" => {
+                let words = update["agent_result"].as_str().unwrap_or(error["reason"].text());
+                failure::ending(Provider::Grok, Err(&json!({"message": words, "signs": [reason, error["error_type"]]})))
             }
             _ => TurnEnd::Completed,
         };

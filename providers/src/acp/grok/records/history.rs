@@ -75,7 +75,9 @@ fn parse(line: &[u8]) -> Option<Value> {
 
 /// A command's output is there again as a list of its bytes.
 fn lighten(update: &mut Value) {
-    update.pointer_mut("/rawOutput/output").map(Value::take);
+    if let Some(raw) = update.get_mut("rawOutput").and_then(Value::as_object_mut) {
+        raw.retain(|_, field| !field.is_array());
+    }
 }
 
 fn is_persons(update: &Value) -> bool {
@@ -136,3 +138,6 @@ fn name_commands(lines: &mut [(u64, Value)]) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -14,7 +14,7 @@ use crate::prompt::BRIEFING;
 
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
-pub struct Record(PathBuf);
+pub struct Record(pub(super) PathBuf);
 
 impl Record {
     pub fn id(&self) -> String {
@@ -28,11 +28,6 @@ impl Record {
     /// All that was shown, a line for each update. Compactions leave it whole.
     pub fn updates(&self) -> PathBuf {
         self.0.join("updates.jsonl")
-    }
-
-    /// A process keeps this open for as long as it has the session.
-    pub fn log(&self) -> PathBuf {
-        self.0.join("events.jsonl")
     }
 
     pub fn summary(&self) -> Value {

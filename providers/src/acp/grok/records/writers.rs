@@ -11,9 +11,15 @@ use crate::acp::grok::home;
 use crate::acp::trust::settings;
 use crate::descends_from_this_process;
 use crate::dialect::Loose;
+use crate::writers::is_ours;
+
+/// A process keeps this file of a session open for as long as it has the session.
+const LOG: &str = "events.jsonl";
 
 pub fn is_open_elsewhere(record: &Record) -> bool {
-    open_elsewhere().contains(&record.id())
+    let id = record.id();
+    let holders = if is_ours(&id) { Vec::new() } else { holders(record) };
+    registered().into_iter().chain(holders).any(|(open, pid)| open == id && is_foreign(pid))
 }
 
 /// The ids of all such sessions.
@@ -36,6 +42,16 @@ fn registered() -> Vec<(String, u32)> {
     register.list().iter().filter_map(entry).collect()
 }
 
+#[cfg(target_os = "macos")]
+fn holders(record: &Record) -> Vec<(String, u32)> {
+    crate::writers::opener(&record.0.join(LOG)).map(|pid| (record.id(), pid)).into_iter().collect()
+}
+
+#[cfg(not(target_os = "macos"))]
+fn holders(_: &Record) -> Vec<(String, u32)> {
+    held()
+}
+
 /// Empty where there is no `/proc`.
 fn held() -> Vec<(String, u32)> {
     let Ok(root) = store::root().canonicalize() else { return Vec::new() };
@@ -47,7 +63,7 @@ fn held() -> Vec<(String, u32)> {
         }
         let files = std::fs::read_dir(process.path().join("fd")).into_iter().flatten().flatten();
         let logs = files.filter_map(|file| file.path().read_link().ok());
-        let logs = logs.filter(|path| path.starts_with(&root) && path.ends_with("events.jsonl"));
+        let logs = logs.filter(|path| path.starts_with(&root) && path.ends_with(LOG));
         held.extend(logs.filter_map(|log| Some((log.parent()?.file_name()?.to_str()?.to_owned(), pid))));
     }
     held
