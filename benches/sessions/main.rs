@@ -107,7 +107,7 @@ async fn ours(folder: &Path, id: Option<&String>) {
         let (program, folder, started) = (program.clone(), folder.to_owned(), Instant::now());
         match id.cloned() {
             Some(id) => {
-                let conversation = Conversation { program, folder, trusted: false, id };
+                let conversation = Conversation { program, folder, trusted: false, brain: None, id };
                 items = records::history(&conversation, None, PAGE_ITEMS).await.unwrap().items;
             }
             None => sessions = records::sessions(&program, &Scope::Folders(vec![folder])).await.unwrap(),

@@ -85,5 +85,7 @@ pub fn resume_command(conversation: &Conversation) -> Option<String> {
         tandem_protocol::Provider::Acp(_) => return None,
     };
     let words = [program.provider.name(), resume, id].into_iter().chain(options.iter().map(String::as_str));
-    Some(format!("cd {} && {}", shlex::try_quote(folder.to_str()?).ok()?, shlex::try_join(words).ok()?))
+    let brain = conversation.brain.as_ref().filter(|_| program.provider == tandem_protocol::Provider::Claude);
+    let prefix = brain.map_or(Some(String::new()), crate::claude::shell_prefix)?;
+    Some(format!("cd {} && {prefix}{}", shlex::try_quote(folder.to_str()?).ok()?, shlex::try_join(words).ok()?))
 }

@@ -1,6 +1,7 @@
 //! Claude Code, over stream-json.
 
 mod account;
+mod brain;
 mod items;
 mod live;
 mod records;
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 use tandem_protocol::{Permissions, Profile};
 
 pub use self::account::account;
+pub use self::brain::shell_prefix;
 pub use self::live::dialect;
 pub use self::records::{fork, glance, history, rename, sessions};
 pub use self::trust::folder_programs;

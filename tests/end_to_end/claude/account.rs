@@ -69,6 +69,16 @@ fn a_brain_gets_its_own_key_and_nothing_of_the_persons_account() {
         assert!(local.last_headers().contains(sent) && !local.last_headers().contains("dummy"));
         assert_eq!((local.requests().len(), tandem.sandbox.model.requests().len()), (3, 0));
         assert_eq!(shown(&tandem)["context"], json!({"used": 100, "window": 32768}));
+
+        let line = String::from_utf8(tandem.output(&["agent", "release", "ada"]).stdout).unwrap();
+        let line = format!("{} -p four", line[line.find("cd ").unwrap()..].trim());
+        assert!(!line.contains("local-key"), "{line}");
+        assert!(
+            tandem.sandbox.command("sh").args(["-c", &line]).stdin(Stdio::null()).output().unwrap().status.success()
+        );
+        assert!(local.last_headers().contains(sent) && !local.last_headers().contains("dummy"));
+        let request = local.requests().pop().unwrap();
+        assert!(["four", "You said: three", r#""model":"small""#].iter().all(|part| request.contains(part)), "{line}");
     }
 }
 

@@ -99,7 +99,20 @@ fn a_conversation_that_claude_code_has_lost_starts_afresh() {
     let tandem = claude();
     tandem.exchange("one");
     tandem.run(&["agent", "release", "ada"]);
-    fs::remove_file(file(&tandem, shown(&tandem)["session"].as_str().unwrap())).unwrap();
+    let path = file(&tandem, shown(&tandem)["session"].as_str().unwrap());
+    fs::remove_file(&path).unwrap();
     assert!(tandem.refusal(&["agent", "fork", "ada"]).contains("no record"));
+    fs::write(path, "{\"type\":\"queue-operation\"}\n").unwrap();
     assert_eq!(tandem.exchange("what did I say first?"), "assistant: You began with: what did I say first?");
+}
+
+#[test]
+fn the_session_of_a_worktree_that_claude_code_has_removed_goes_on_in_its_folder() {
+    let tandem = Tandem::with_agents();
+    let (id, _) = run_cli(&tandem, "project/.claude/worktrees/idea", &["one"]);
+    fs::remove_dir_all(tandem.sandbox.path("project/.claude")).unwrap();
+    import(&tandem, &id);
+    assert_eq!(tandem.exchange("what did I say first?"), "assistant: You began with: one");
+    assert_thread_survives_a_restart(&tandem);
+    assert_eq!(tandem.run(&["session", "list", "project"]).as_array().unwrap().len(), 1);
 }

@@ -1,6 +1,6 @@
 //! Background work, commands and compaction.
 
-use tandem_fixtures::plain;
+use tandem_fixtures::{Pace, plain};
 
 use super::*;
 
@@ -113,4 +113,36 @@ fn a_message_that_never_fits_is_an_error_with_one_bubble() {
         assert_eq!(tandem.thread().iter().filter(|item| *item == "user: big").count(), 1, "{:?}", tandem.thread());
         tandem.run(&["quit"]);
     }
+}
+
+#[test]
+fn thoughts_and_parallel_calls_are_shown_and_read_back_in_order() {
+    let tandem = claude();
+    ["one", "two"].into_iter().for_each(|name| write(&tandem, &format!("project/{name}"), name));
+    let cat = |name: &str| {
+        let delta =
+            json!({"type": "input_json_delta", "partial_json": json!({"command": format!("cat {name}")}).to_string()});
+        (json!({"type": "tool_use", "id": format!("toolu_{name}"), "name": "Bash", "input": {}}), delta)
+    };
+    let thought = json!({"type": "thinking_delta", "thinking": "Both at once."});
+    let blocks = [(json!({"type": "thinking", "thinking": "", "signature": "c2ln"}), thought), cat("one"), cat("two")];
+    let usage = json!({"input_tokens": 5, "cache_read_input_tokens": 900, "output_tokens": 1});
+    let message =
+        json!({"id": "msg", "type": "message", "role": "assistant", "model": "m", "content": [], "usage": usage});
+    let mut events = vec![json!({"type": "message_start", "message": message})];
+    for (index, (block, delta)) in blocks.into_iter().enumerate() {
+        events.push(json!({"type": "content_block_start", "index": index, "content_block": block}));
+        events.push(json!({"type": "content_block_delta", "index": index, "delta": delta}));
+        events.push(json!({"type": "content_block_stop", "index": index}));
+    }
+    events.push(json!({"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 9}}));
+    events.push(json!({"type": "message_stop"}));
+    let mut events = Some(events.into_iter().map(|event| (Pace::Now, event)).collect());
+    tandem.sandbox.model.rule(move |_, _| events.take().map(Answer::Events));
+    tandem.exchange("look");
+    assert_eq!(
+        tandem.thread()[1..4],
+        ["thinking: Both at once.", "tool: Bash: cat one\none", "tool: Bash: cat two\ntwo"]
+    );
+    assert_thread_survives_a_restart(&tandem);
 }

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 use tandem_protocol::{Body, Item, ItemId, ToolCall};
 
-use super::{Call, Claude, command, ending};
-use crate::claude::{items, usage};
+use super::{Call, Claude, ending};
+use crate::claude::{brain, items, usage};
 use crate::dialect::{Loose, Output};
 use crate::{Event, TurnEnd};
 
@@ -25,7 +25,7 @@ impl Claude {
         match frame["type"].text() {
             "command_lifecycle" => self.on_lifecycle(frame["command_uuid"].text(), frame["state"].text(), out),
             "system" => self.on_system(frame, out),
-            "rate_limit_event" if !command::has_own_access(&self.launch.profile) => self.on_limits(frame, out),
+            "rate_limit_event" if !brain::has_own_access(&self.launch.profile) => self.on_limits(frame, out),
             "result" => self.on_result(frame, out),
             kind => {
                 let Some(turn) = &mut self.turn else { return };

@@ -28,7 +28,7 @@ use crate::dialect::{Dialect, Loose, Output};
 use crate::{Event, Exit, Launch, Prompt, Request, TurnEnd, prompt};
 
 pub fn dialect(launch: &Launch) -> Box<dyn Dialect> {
-    let recorded = launch.conversation.clone().filter(|id| records::find(&launch.profile.folder, id).is_some());
+    let recorded = launch.conversation.clone().filter(|id| records::can_resume(&launch.profile.folder, id));
     Box::new(Claude {
         told: Told::at_start(launch, recorded.is_some()),
         launch: launch.clone(),

@@ -21,7 +21,7 @@ use memchr::memmem;
 use serde_json::{Value, json};
 use tandem_protocol::{Explain, ItemId, Outcome, Problem, RecordedSession, remedy};
 
-pub use self::place::find;
+use self::place::find;
 use crate::Program;
 use crate::lines::Backwards;
 use crate::records::{Conversation, Glance, History, Scope};
@@ -49,6 +49,15 @@ pub fn glance(conversation: &Conversation) -> Glance {
     };
     let (stamp, last_prompt) = find(&conversation.folder, &conversation.id).and_then(look).unwrap_or_default();
     Glance { elsewhere, stamp, last_prompt }
+}
+
+/// A process that died early can leave a file with nothing said in it, which Claude Code will not resume.
+pub fn can_resume(folder: &Path, id: &str) -> bool {
+    let look = |path: PathBuf| {
+        let file = File::open(&path).ok()?;
+        last_prompt(path, &file, file.metadata().ok()?.len())
+    };
+    find(folder, id).and_then(look).is_some()
 }
 
 /// A long turn puts megabytes after its prompt, so only what was added since the last look is read.

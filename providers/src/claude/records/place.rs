@@ -52,3 +52,14 @@ pub fn name(folder: &Path) -> String {
     let digits = rests.iter().rev().filter_map(|rest| char::from_digit(rest % 36, 36));
     format!("{}-{}", &name[..MAX_NAME], digits.collect::<String>())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_folder_has_the_name_that_claude_code_gave_it() {
+        let folder = format!("/tmp/caf\u{e9} \u{1f980}/{}", "a".repeat(200));
+        assert_eq!(name(Path::new(&folder)), format!("-tmp-caf-----{}-c8k63v", "a".repeat(187)));
+    }
+}

@@ -99,14 +99,15 @@ struct Page {
 impl Page {
     /// Takes an entry on the path. Returns whether a page can start with it.
     fn take(&mut self, start: u64, entry: &Value) -> bool {
-        let mut items = self.read(entry);
         let messages = words::messages(entry);
+        if entry["type"] == "user" && !messages.is_empty() && items::results(entry, &Value::Null).next().is_none() {
+            // No call is answered across a prompt, so the calls of these were on damaged lines.
+            (self.results, self.aside) = Default::default();
+        }
+        let mut items = self.read(entry);
         if let Some(id) = entry["message"]["id"].as_str() {
             self.message = Some(id.to_owned());
             self.items.extend(self.aside.take().filter(|(of, _)| of == id).into_iter().flat_map(|(_, calls)| calls));
-        } else if !messages.is_empty() && entry["promptSource"].is_string() {
-            // No call is answered across a prompt, so these were on damaged lines.
-            (self.results, self.aside) = Default::default();
         }
         for message in messages {
             self.images.extend((!message.images.is_empty()).then(|| (message.item.id.clone(), message.images)));
