@@ -13,7 +13,7 @@ const MAX_HEIGHT: f32 = 200.0;
 
 #[derive(Clone, Debug)]
 pub enum Message {
-    Run(Command),
+    Run(Box<Command>),
     DismissRefusal,
 }
 
@@ -30,7 +30,7 @@ pub fn banner<'a, M: 'a>(words: &'a str) -> Element<'a, M> {
 pub fn problems<'a>(hub: &'a Hub, snapshot: &'a Snapshot, refusal: Option<&'a Problem>) -> Element<'a, Message> {
     let lost = if let Hub::Lost(problem) = hub { Some(strip(problem, Tone::Warning, None, None)) } else { None };
     let lasting = snapshot.problems.iter().map(|open| {
-        let dismiss = Message::Run(Command::Hub(HubCommand::Dismiss { source: open.source.clone() }));
+        let dismiss = Message::Run(Command::Hub(HubCommand::Dismiss { source: open.source.clone() }).into());
         strip(&open.problem, Tone::Danger, open.fix.clone(), Some(dismiss))
     });
     let refusal = refusal.map(|problem| strip(problem, Tone::Danger, None, Some(Message::DismissRefusal)));
@@ -41,7 +41,7 @@ pub fn problems<'a>(hub: &'a Hub, snapshot: &'a Snapshot, refusal: Option<&'a Pr
 fn strip(problem: &Problem, tone: Tone, fix: Option<Command>, dismiss: Option<Message>) -> Element<'_, Message> {
     let line = inline(row![
         problem::explained(problem, tone),
-        fix.map(|fix| Button::text(fix_label(&fix)).on_press(Message::Run(fix))),
+        fix.map(|fix| Button::text(fix_label(&fix)).on_press(Message::Run(fix.into()))),
         dismiss.map(|dismiss| hint(Button::icon(Icon::X).on_press(dismiss), "Dismiss", None)),
     ]);
     column![container(line).padding(padding::all(space::S).left(space::L)).style(style::strip(tone)), divider()].into()

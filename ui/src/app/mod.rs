@@ -155,7 +155,7 @@ impl App {
             Message::StrayEnter if self.menu.is_some() => {}
             Message::StrayEnter => return Task::batch([self.focus_input(), self.answer(thread::Input::Submit)]),
             Message::StrayArrow { step, shift } => return self.on_arrow(step, shift),
-            Message::Notice(notices::Message::Run(command)) => return self.run(command),
+            Message::Notice(notices::Message::Run(command)) => return self.run(*command),
             Message::Voice(command) => return self.run(Command::Voice(command)),
             Message::Notice(notices::Message::DismissRefusal) => self.refusal = None,
             Message::Asked(outcome) => {

@@ -5,7 +5,7 @@ mod draft;
 pub mod meters;
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use iced::keyboard::Modifiers;
 use iced::widget::{container, operation, row, stack};
@@ -64,8 +64,8 @@ pub fn view<'a>(draft: &'a Draft, agent: &Agent, snapshot: &Snapshot, thumbnails
     stack![Gate::still(editor), tools, attached].into()
 }
 
-fn attachment<'a>(image: &PathBuf, thumbnails: &Thumbnails) -> Element<'a, Message> {
-    let remove = Button::icon(Icon::X).tiny().kind(Kind::Outlined).on_press(Message::Detach(image.clone()));
+fn attachment<'a>(image: &Path, thumbnails: &Thumbnails) -> Element<'a, Message> {
+    let remove = Button::icon(Icon::X).tiny().kind(Kind::Outlined).on_press(Message::Detach(image.to_owned()));
     stack![thumbnails.view(image), container(remove).align_right(Fill).padding(space::XS)].into()
 }
 
