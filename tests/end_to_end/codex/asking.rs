@@ -1,6 +1,6 @@
 //! Questions, plans and the requests of MCP servers.
 
-use tandem_fixtures::{Said, plain};
+use tandem_fixtures::{Answer, Said, plain};
 
 use super::*;
 
@@ -75,7 +75,7 @@ fn an_mcp_tool_needs_leave_and_its_form_becomes_questions() {
     assert!(asked(&tandem, r#"call: mcp__shop.order {"again": true}"#).starts_with("question"));
     answer(&tandem, "deny");
     assert!(tandem.thread().iter().any(|item| item.ends_with("\"decline\"")));
-    assert_eq!(tandem.exchange("/mcp"), "note: MCP servers:\nshop: order");
+    assert_eq!(tandem.exchange("/mcp"), "note: MCP servers:\n- `shop`: order");
 }
 
 #[test]
@@ -104,4 +104,21 @@ fn a_request_shows_the_change_or_the_place_or_the_access_that_it_is_for() {
     answer(&tandem, "always");
     tandem.exchange(&format!("call: exec_command {}", json!({"cmd": "touch a", "workdir": home})));
     assert!(home.join("a").exists());
+}
+
+/// Current models call every tool from a script.
+#[test]
+fn a_command_from_a_script_or_from_a_subagent_is_asked_for_like_any_other() {
+    let tandem = codex();
+    let script = r#"await tools.exec_command({cmd: "touch scripted", sandbox_permissions: "require_escalated"})"#;
+    assert!(asked(&tandem, &format!("call: exec {}", json!(script))).ends_with("touch scripted"));
+    answer(&tandem, "allow");
+    assert_eq!(tandem.thread()[1..], ["tool: Shell: touch scripted", "assistant: The command has finished."]);
+    assert_thread_survives_a_restart(&tandem);
+
+    tandem.sandbox.model.rule(|said, _| said.is_empty().then(|| Answer::Command("touch delegated".into())));
+    let task = json!({"task_name": "helper", "message": "work", "fork_turns": "none"});
+    assert!(asked(&tandem, &format!("call: collaboration.spawn_agent {task}")).ends_with("touch delegated"));
+    answer(&tandem, "allow");
+    assert!(["project/scripted", "project/delegated"].iter().all(|file| tandem.sandbox.path(file).exists()));
 }

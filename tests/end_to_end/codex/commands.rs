@@ -18,7 +18,7 @@ fn skills_and_custom_prompts_reach_the_model_and_show_as_typed() {
     write(&tandem, "codex/skills/broken/SKILL.md", "No front matter.");
     tandem.run(&["agent", "warm", "ada"]);
     tandem.await_item("note: The skill ");
-    assert!(tandem.exchange("/skills").contains("\n$ours: A skill."));
+    assert!(tandem.exchange("/skills").contains("\n- `$ours`: A skill."));
 }
 
 #[test]

@@ -202,3 +202,16 @@ fn a_folder_without_sessions_is_listed_without_starting_codex() {
     };
     assert!(complaint("elsewhere").contains("Codex did not answer") && !complaint("project").contains("Codex"));
 }
+
+#[test]
+fn an_archived_session_is_still_shown_and_says_how_to_go_on() {
+    let tandem = codex();
+    tandem.exchange("hello");
+    let (id, live) = (shown(&tandem)["session"].take(), tandem.thread());
+    tandem.run(&["quit"]);
+    let archived =
+        tandem.sandbox.command(tandem.sandbox.path("bin/codex")).args(["archive", id.as_str().unwrap()]).output();
+    assert!(archived.unwrap().status.success());
+    assert_eq!(tandem.thread(), live);
+    assert!(failure(&tandem, "again").contains("codex unarchive"));
+}

@@ -44,7 +44,7 @@ fn a_command_that_outlasts_its_turn_is_counted_until_it_ends_or_is_stopped() {
         assert_eq!(shown(&tandem)["background"], 1);
     };
     start();
-    assert_eq!(tandem.exchange("/ps"), "note: Background commands:\nsh job.sh");
+    assert_eq!(tandem.exchange("/ps"), "note: Background commands:\n- sh job.sh");
     write(&tandem, "project/go", "");
     eventually("the job ends", || shown(&tandem)["background"] == 0);
     assert_eq!(tandem.thread()[1], "tool: Shell: sh job.sh\nover");

@@ -83,13 +83,13 @@ fn instead(name: &str) -> String {
 
 fn skills(listing: &Value) -> String {
     let skills = listing["data"][0]["skills"].list().iter().filter(|skill| skill["enabled"] == true);
-    listed("Skills", skills.map(|skill| format!("${}: {}", skill["name"].text(), skill["description"].text())))
+    listed("Skills", skills.map(|skill| format!("`${}`: {}", skill["name"].text(), skill["description"].text())))
 }
 
 fn servers(listing: &Value) -> String {
     let server = |server: &Value| {
         let tools: Vec<_> = server["tools"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect();
-        format!("{}: {}", server["name"].text(), server["toolsError"].as_str().unwrap_or(&tools.join(", ")))
+        format!("`{}`: {}", server["name"].text(), server["toolsError"].as_str().unwrap_or(&tools.join(", ")))
     };
     listed("MCP servers", listing["data"].list().iter().map(server))
 }
@@ -99,6 +99,11 @@ fn terminals(listing: &Value) -> String {
 }
 
 fn listed(title: &str, lines: impl Iterator<Item = String>) -> String {
-    let lines: String = lines.map(|line| format!("\n{}", shown::line(&line))).collect();
+    let entry = |line: String| {
+        let start = shown::line(&line);
+        let is_cut = start.split(' ').ne(line.split_whitespace());
+        format!("\n- {start}{}", if is_cut { "…" } else { "" })
+    };
+    let lines: String = lines.map(entry).collect();
     format!("{title}:{}", if lines.is_empty() { " none." } else { &lines })
 }

@@ -130,7 +130,7 @@ fn refusal(error: &str) -> Problem {
         }
         _ if error.contains("no longer configured") => "Put that provider back in Codex's config.toml.".into(),
         _ if error.contains("config") => "Mend Codex's config.toml, then send the message again.".into(),
-        _ if error.contains("archived") => "Bring it back with `codex unarchive`, then send the message again.".into(),
+        _ if error.contains("archived") => "Then send the message again.".into(),
         _ => program::reinstall_remedy(Provider::Codex),
     };
     Problem::new(format!("Codex could not open the conversation: {}.", error.trim().trim_end_matches('.')), remedy)

@@ -159,7 +159,8 @@ impl Codex {
     /// The whole of a turn that Codex has no part in.
     pub(super) fn end_here(&mut self, note: Option<Item>, end: TurnEnd, out: &mut Output) {
         out.events.push(Event::TurnStarted);
-        out.events.extend(self.unread.drain(..).map(Event::Read).chain(note.map(Event::Item)));
+        self.acknowledge_command(out);
+        out.events.extend(note.map(Event::Item));
         self.end_turn(end, out);
     }
 

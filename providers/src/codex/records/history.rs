@@ -32,7 +32,7 @@ struct Stretch {
 
 pub async fn history(conversation: &Conversation, before: Option<Value>, wanted: usize) -> Outcome<History> {
     let thread = conversation.id.clone();
-    if rollout::find(&thread).is_none() && !rollout::all().iter().any(|file| file.to_string_lossy().contains(&thread)) {
+    if !rollout::exists(&thread) {
         return Ok(History::default());
     }
     let omissions = tokio::task::spawn_blocking(move || Omissions::of(&thread));

@@ -39,6 +39,12 @@ pub fn find(thread: &str) -> Option<PathBuf> {
     days.flat_map(|day| entries(&home().join(day.strftime("sessions/%Y/%m/%d").to_string()))).find(is_it)
 }
 
+/// Wherever it is, archived too.
+pub fn exists(thread: &str) -> bool {
+    let anywhere = || all().into_iter().chain(entries(&home().join("archived_sessions")));
+    find(thread).is_some() || anywhere().any(|file| file.to_string_lossy().contains(thread))
+}
+
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
