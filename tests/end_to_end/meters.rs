@@ -26,6 +26,8 @@ fn the_context_is_metered_and_compacted_by_hand_and_at_the_threshold(provider: &
     assert_eq!(tandem.wait(), 0);
     assert!(is_compaction(tandem.thread().last().unwrap()), "{:?}", tandem.thread());
 
+    // Grok works out the room that a compaction makes from the text that goes, so there has to be some.
+    tandem.exchange(&"word ".repeat(4000));
     tandem.run(&["settings", "set", "compact-at", "50"]);
     tandem.sandbox.model.report_tokens(context["window"].as_u64().unwrap() * 6 / 10);
     let tandem = tandem.holding_an_answer();

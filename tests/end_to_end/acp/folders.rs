@@ -7,6 +7,8 @@ use crate::steps::*;
 #[test]
 fn a_folders_programs_run_only_once_it_is_trusted_and_then_as_in_the_cli() {
     let tandem = grok();
+    // Grok looks for hooks only in a repository.
+    assert!(tandem.sandbox.command("git").args(["init", "-q", "project"]).status().unwrap().success());
     let hook = json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hooked"}]}]}});
     write(&tandem, "project/.grok/hooks/start.json", &hook.to_string());
     write(&tandem, "project/.grok/config.toml", &mcp_server(&tandem, "folders"));

@@ -1,7 +1,7 @@
 use std::net::TcpListener;
 
 use serde_json::json;
-use tandem_fixtures::{Answer, Pace, Said};
+use tandem_fixtures::{Answer, Pace, Said, plain};
 
 use super::{call, grok, last};
 use crate::agents::start_long_command;
@@ -10,6 +10,16 @@ use crate::steps::*;
 
 fn last_words(said: &[Said]) -> Option<&str> {
     said.iter().rev().find_map(Said::words)
+}
+
+/// The script would take Grok's news of finished work for a reason to start that work again.
+fn noting_news() -> Tandem {
+    let tandem = grok();
+    tandem.sandbox.model.rule(|_, request| {
+        let news = request["messages"].as_array()?.last()?["content"].as_str()?;
+        (news.contains("<system-reminder>") && news.contains(" completed")).then(|| plain("Noted."))
+    });
+    tandem
 }
 
 #[test]
@@ -38,11 +48,12 @@ fn a_steer_that_reached_the_context_does_not_go_again_though_the_model_said_noth
 
 #[test]
 fn a_background_command_keeps_the_process_starts_a_turn_and_ends_at_a_stop() {
-    let tandem = grok();
+    let tandem = noting_news();
     set(&tandem, &["--permissions", "yolo"]);
     tandem.run(&["settings", "set", "warm-agents", "0"]);
+    write(&tandem, "project/job.sh", "echo $$ > new; mv new $1.pid; while [ ! -e $1 ]; do sleep 0.05; done");
     let start = |name: &str| {
-        let command = format!("echo $$ > new; mv new {name}.pid; while [ ! -e {name} ]; do sleep 0.05; done");
+        let command = format!("sh job.sh {name}");
         tandem
             .send(&call("run_terminal_command", json!({"command": command, "description": name, "background": true})));
         let pid = tandem.sandbox.path(format!("project/{name}.pid"));
@@ -54,7 +65,7 @@ fn a_background_command_keeps_the_process_starts_a_turn_and_ends_at_a_stop() {
     let before = tandem.thread().len();
     write(&tandem, "project/first", "");
     eventually("it is put away after its own turn", || shown(&tandem)["awake"] == false);
-    assert!(matches!(&tandem.thread()[before..], [answer] if answer.starts_with("assistant")), "{:?}", tandem.thread());
+    assert_eq!(tandem.thread()[before..], ["assistant: Noted."]);
     assert_thread_survives_a_restart(&tandem);
 
     let (command, requests) = (start("second"), tandem.sandbox.model.requests().len());
@@ -65,7 +76,7 @@ fn a_background_command_keeps_the_process_starts_a_turn_and_ends_at_a_stop() {
 
 #[test]
 fn a_subagent_asks_through_its_parent_and_stays_out_of_the_thread_and_the_list() {
-    let tandem = grok();
+    let tandem = noting_news();
     let spawn = |prompt| call("spawn_subagent", json!({"prompt": prompt, "description": "Digs", "background": true}));
     asked(&tandem, &spawn("run: echo > dug"));
     tandem.run(&["agent", "answer", "ada", "allow"]);

@@ -57,7 +57,7 @@ impl Grok {
     pub(super) fn on_turn_completed(&mut self, update: &Value, out: &mut Output) {
         self.next_turn.take_if(|next| next["runningPromptId"] == update["prompt_id"]);
         let Some(turn) = self.agent.turn.as_ref().filter(|turn| update["prompt_id"] == turn.id.0) else {
-            return;
+            return self.steers.turn_ended();
         };
         let (reason, error) = (update["stop_reason"].text(), self.last_error.take());
         // A refused permission ends the turn in this way too.

@@ -3,8 +3,10 @@
 
 use std::collections::HashSet;
 
+use jiff::Timestamp;
 use nix::sys::signal::kill;
 use nix::unistd::Pid;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::store::{self, Record};
 use crate::acp::grok::home;
@@ -15,6 +17,8 @@ use crate::writers::is_ours;
 
 /// A process keeps this file of a session open for as long as it has the session.
 const LOG: &str = "events.jsonl";
+/// A process's start is worked out from the time of booting, which moves when the clock is set.
+const CLOCK_SLACK_SECONDS: u64 = 60;
 
 pub fn is_open_elsewhere(record: &Record) -> bool {
     let id = record.id();
@@ -32,14 +36,23 @@ fn is_foreign(pid: u32) -> bool {
     descends_from_this_process(pid) != Some(true) && kill(Pid::from_raw(pid.cast_signed()), None).is_ok()
 }
 
-/// A crash leaves its entry behind.
+/// A crash leaves its entry behind, and a younger process may have its number by now.
 fn registered() -> Vec<(String, u32)> {
     let register = settings(&home().join("active_sessions.json")).unwrap_or_default();
     let entry = |entry: &serde_json::Value| {
-        let pid = i32::try_from(entry["pid"].as_u64()?).ok().filter(|pid| *pid > 0)?;
-        Some((entry["session_id"].text().to_owned(), pid.cast_unsigned()))
+        let pid = u32::try_from(entry["pid"].as_u64()?).ok()?;
+        let opened = entry["opened_at"].text().parse::<Timestamp>().ok()?.as_second().cast_unsigned();
+        (started(pid)? <= opened.saturating_add(CLOCK_SLACK_SECONDS))
+            .then(|| (entry["session_id"].text().to_owned(), pid))
     };
     register.list().iter().filter_map(entry).collect()
+}
+
+fn started(pid: u32) -> Option<u64> {
+    let (mut system, pid) = (System::new().ok()?, sysinfo::Pid::from_u32(pid));
+    let only_ids = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, only_ids);
+    Some(system.process(pid)?.start_time())
 }
 
 #[cfg(target_os = "macos")]
