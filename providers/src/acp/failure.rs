@@ -1,10 +1,10 @@
 //! ACP has no field for why a model failed, so each agent's words are read for it.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tandem_protocol::Provider;
 
 use crate::dialect::Loose;
-use crate::{Failure, TurnEnd};
+use crate::{Failure, TurnEnd, shown};
 
 pub const SIGNED_OUT: i64 = -32000;
 
@@ -35,8 +35,23 @@ pub fn ending(provider: Provider, answer: Result<&Value, &Value>) -> TurnEnd {
     match answer.map(|result| result["stopReason"].text()) {
         Ok("cancelled") => TurnEnd::Stopped,
         Ok(_) => TurnEnd::Completed,
-        Err(error) => kind(error).ends_turn(provider, &words(error)),
+        Err(error) => {
+            let failure = kind(error);
+            let mut problem = failure.problem(provider, &words(error));
+            // OpenCode passes on a server's words without its status.
+            if failure == Failure::Other && provider != Provider::Grok {
+                problem.remedy = format!("Check the network connection, and {provider}'s sign-in and usage limits.");
+            }
+            TurnEnd::Failed(failure, problem)
+        }
     }
+}
+
+/// Gemini CLI reports each of its retries as a thought, with the server's error in it.
+pub fn retrying(thought: &str) -> Option<String> {
+    let (_, report) = thought.strip_prefix("[Retry ")?.split_once("] ")?;
+    let (error, _) = report.rsplit_once(". Retrying in ")?;
+    Some(shown::line(&words(&json!({"message": error}))))
 }
 
 /// For an answer that ended before it was finished.
@@ -83,8 +98,6 @@ pub fn words(error: &Value) -> String {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]

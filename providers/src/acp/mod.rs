@@ -26,10 +26,12 @@ use crate::{Launch, Program};
 const VERSION: u64 = 1;
 
 pub fn dialect(launch: &Launch) -> Box<dyn Dialect> {
-    match launch.profile.provider {
-        Provider::Grok => Box::new(grok::Grok::new(launch)),
-        _ => Box::new(live::Agent::new(launch.profile.clone(), launch.conversation.clone(), &launch.memo)),
+    let mut agent = live::Agent::new(launch.profile.clone(), launch.conversation.clone(), &launch.memo);
+    if launch.profile.provider == Provider::Grok {
+        return Box::new(grok::Grok::new(agent, launch));
     }
+    agent.environment.push((trust::GRANTS, launch.trusted.to_string()));
+    Box::new(agent)
 }
 
 pub fn needs_restart(launched: &Profile, wanted: &Profile) -> bool {

@@ -11,7 +11,8 @@ use crate::{folder, shown};
 /// An agent with another name may be either of these, so all of their files count for it, beside those of its own name.
 const KNOWN: [&str; 2] = ["opencode", "gemini"];
 /// In an agent's own folder within the project.
-const OWN: [&str; 7] = ["settings.json", "config.toml", "plugin", "plugins", "tool", "tools", "hooks"];
+const OWN: [&str; 10] =
+    ["settings.json", "config.toml", ".env", "agents", "policies", "plugin", "plugins", "tool", "tools", "hooks"];
 /// Settings that start a program, or let one run unasked.
 const POTENT: [&str; 12] = [
     "mcp",
@@ -29,6 +30,9 @@ const POTENT: [&str; 12] = [
 ];
 /// OpenCode runs a folder's plugins merely to list its sessions, unless it is told this.
 pub const WITHHOLDING: [(&str, &str); 2] = [("OPENCODE_DISABLE_PROJECT_CONFIG", "1"), ("OPENCODE_PURE", "1")];
+
+/// Gemini CLI silently leaves out the instructions of a folder that it was not told to trust.
+pub const GRANTS: &str = "GEMINI_CLI_TRUST_WORKSPACE";
 
 pub fn can_withhold(hello: &Value) -> bool {
     hello["agentInfo"]["name"] == "OpenCode"
@@ -54,6 +58,8 @@ pub fn folder_programs(provider: Provider, folder: &Path) -> Vec<String> {
         files.extend(OWN.map(|file| format!(".{agent}/{file}")));
     }
     files.extend([".mcp.json", ".claude/settings.json"].into_iter().filter(|_| !is_known).map(str::to_owned));
+    // Gemini CLI takes its own variables from there, and some of those name a program.
+    files.extend((name != "opencode").then(|| ".env".to_owned()));
     programs(folder, &files)
 }
 

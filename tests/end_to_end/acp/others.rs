@@ -17,7 +17,10 @@ fn with(name: &str) -> Tandem {
 
 /// What plain ACP gives with every agent.
 fn converse(name: &str, other_model: &str) -> Tandem {
-    let tandem = with(name).add_agent(name).holding_an_answer();
+    let tandem = with(name);
+    ["AGENTS.md", "GEMINI.md"].iter().for_each(|file| write(&tandem, &format!("project/{file}"), "Mind the gap."));
+    let tandem = tandem.add_agent(name).holding_an_answer();
+    assert!(last_request(&tandem).contains("Mind the gap."));
     assert_eq!(last_request(&tandem).matches(BRIEFING).count(), 1);
     assert_eq!(tandem.run(&["agent", "send", "ada", "no steer", "--now"])["queued"], true);
     tandem.sandbox.model.release();
@@ -76,6 +79,9 @@ fn opencode_converses_and_forks() {
 fn gemini_converses_and_what_it_lacks_is_refused() {
     let tandem = converse("gemini", "gemini-2.5-pro");
     assert!(failure(&tandem, "fail with 401").contains("sign in there"));
+    tandem.send("fail with 500");
+    tandem.await_item("note: gemini is trying again: The scripted model was asked to fail");
+    tandem.run(&["agent", "stop", "ada"]);
     assert!(tandem.refusal(&["agent", "fork", "ada"]).contains("cannot fork"));
     assert_eq!(tandem.run(&["session", "list", "project"]), json!([]));
     let brain =

@@ -14,6 +14,7 @@ use tandem_protocol::{Abilities, ContextFill, ItemId, Offer, Permissions, Profil
 pub use self::asking::Requests;
 pub use self::opening::{Opening, Stage};
 pub use self::turn::{BRIEFING_LEAD, Briefed, PROMPT_ID, Turn, blocks};
+use super::failure;
 use super::options::{AUTO, Options, PLAN, Topic};
 use super::probes::abilities;
 use super::transcript::Transcript;
@@ -35,6 +36,7 @@ pub struct Agent {
     /// Prompts that cannot be sent yet.
     pub held: VecDeque<Prompt>,
     pub briefed: Briefed,
+    pub environment: Vec<(&'static str, String)>,
     calls: Calls<Purpose>,
     /// The answer to `initialize`.
     hello: Value,
@@ -69,6 +71,7 @@ impl Agent {
             turn: None,
             held: VecDeque::new(),
             briefed: Briefed::No,
+            environment: Vec::new(),
             calls: Calls::new(),
             hello: Value::Null,
             compacts: false,
@@ -137,6 +140,9 @@ impl Agent {
                 let sizes = update["used"].as_u64().filter(|used| *used > 0).zip(update["size"].as_u64());
                 out.events.extend(sizes.map(|(used, window)| Event::Context(ContextFill { used, window })));
             }
+            "agent_thought_chunk" if let Some(why) = failure::retrying(update["content"]["text"].text()) => {
+                out.events.push(Event::Retrying(why));
+            }
             "agent_message_chunk" | "agent_thought_chunk" | "tool_call" | "tool_call_update" | "plan" => {
                 self.note_read(out);
                 self.transcript.update(update, ItemId::random, &mut out.events);
@@ -173,7 +179,9 @@ impl Agent {
 }
 
 impl Dialect for Agent {
-    fn prepare(&self, _: &mut tokio::process::Command) {}
+    fn prepare(&self, command: &mut tokio::process::Command) {
+        command.envs(self.environment.clone());
+    }
 
     fn open(&mut self, out: &mut Output) {
         out.frames.push(self.calls.call(Purpose::Initialize, "initialize", super::initialize_params()));

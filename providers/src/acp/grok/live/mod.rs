@@ -27,7 +27,6 @@ use crate::{Event, Launch, Request, rpc};
 
 pub struct Grok {
     agent: Agent,
-    environment: Vec<(&'static str, String)>,
     /// The calls of this layer, by ids that are text, to keep them apart from the agent's.
     calls: HashMap<String, Purpose>,
     /// Frames wait here while an answer that has to come before them is out.
@@ -60,11 +59,11 @@ enum Purpose {
 }
 
 impl Grok {
-    pub fn new(launch: &Launch) -> Self {
+    pub fn new(mut agent: Agent, launch: &Launch) -> Self {
         let profile = &launch.profile;
         let record = launch.conversation.as_ref().and_then(|id| store::find(&profile.folder, id));
-        let agent = Agent::new(profile.clone(), launch.conversation.clone(), &launch.memo);
-        let mut grok = Self::around(agent, environment::of(launch));
+        agent.environment = environment::of(launch);
+        let mut grok = Self::around(agent);
         grok.agent.briefed = match record.as_ref().and_then(Record::briefing_line) {
             Some(0) => Briefed::InSystemPrompt,
             Some(_) => Briefed::InMessage,
@@ -85,7 +84,7 @@ impl Grok {
         grok
     }
 
-    fn around(mut agent: Agent, environment: Vec<(&'static str, String)>) -> Self {
+    fn around(mut agent: Agent) -> Self {
         let permissions = agent.profile.permissions;
         // If a mode is left out, the person's own setting to approve everything wins.
         let [yolo, auto] = [Permissions::Yolo, Permissions::Auto].map(|mode| mode == permissions);
@@ -102,7 +101,6 @@ impl Grok {
         Self {
             has_bill: agent.profile.brain.is_none(),
             agent,
-            environment,
             calls: HashMap::new(),
             backlog: None,
             to_copy: None,
@@ -214,7 +212,7 @@ impl Grok {
 
 impl Dialect for Grok {
     fn prepare(&self, command: &mut tokio::process::Command) {
-        command.args(super::ARGUMENTS).envs(self.environment.clone());
+        self.agent.prepare(command.args(super::ARGUMENTS));
     }
 
     fn open(&mut self, out: &mut Output) {
