@@ -25,6 +25,7 @@ use self::hearing::Turn;
 use super::usage::Meter;
 use super::{control_request, records, trust};
 use crate::dialect::{Dialect, Loose, Output};
+use crate::writers::Claim;
 use crate::{Event, Exit, Launch, Prompt, Request, TurnEnd, prompt};
 
 pub fn dialect(launch: &Launch) -> Box<dyn Dialect> {
@@ -32,6 +33,7 @@ pub fn dialect(launch: &Launch) -> Box<dyn Dialect> {
     Box::new(Claude {
         told: Told::at_start(launch, recorded.is_some()),
         launch: launch.clone(),
+        claim: None,
         resumed: recorded.is_some(),
         session: recorded.unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
         calls: HashMap::new(),
@@ -52,6 +54,7 @@ struct Claude {
     launch: Launch,
     session: String,
     resumed: bool,
+    claim: Option<Claim>,
     told: Told,
     /// Our requests that have no reply yet.
     calls: HashMap<String, Call>,
@@ -96,7 +99,10 @@ impl Claude {
         let Some(call) = self.calls.remove(reply["request_id"].text()) else { return };
         let result = &reply["response"];
         match call {
-            Call::Initialize => out.events.extend([Event::Opened { conversation: self.session.clone() }, Event::Ready]),
+            Call::Initialize => {
+                self.claim = result["pid"].as_u64().map(records::claim);
+                out.events.extend([Event::Opened { conversation: self.session.clone() }, Event::Ready]);
+            }
             Call::DefaultModel => self.return_to_default_model(result, out),
             Call::Set(choice) => self.told.confirm(choice, reply["error"].as_str()),
             Call::Interrupt => {

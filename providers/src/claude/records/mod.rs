@@ -22,6 +22,7 @@ use serde_json::{Value, json};
 use tandem_protocol::{Explain, ItemId, Outcome, Problem, RecordedSession, remedy};
 
 use self::place::find;
+pub use self::writers::claim;
 use crate::Program;
 use crate::lines::Backwards;
 use crate::records::{Conversation, Glance, History, Scope};

@@ -6,11 +6,17 @@ use std::fs;
 use serde_json::Value;
 
 use crate::descends_from_this_process;
+use crate::writers::{Claim, is_ours};
+
+/// It is for the process, since another may have the same session open beside ours.
+pub fn claim(pid: u64) -> Claim {
+    Claim::new(&pid.to_string())
+}
 
 /// Of the sessions that matter, those that a program which Tandem did not start has open.
 pub fn open_elsewhere(matters: impl Fn(&str) -> bool) -> HashSet<String> {
     let session = |file: fs::DirEntry| {
-        let pid: u32 = file.file_name().to_str()?.strip_suffix(".json")?.parse().ok()?;
+        let pid: u32 = file.file_name().to_str()?.strip_suffix(".json").filter(|pid| !is_ours(pid))?.parse().ok()?;
         let note: Value = serde_json::from_slice(&fs::read(file.path()).ok()?).ok()?;
         let id = note["sessionId"].as_str().filter(|id| matters(id))?;
         // One of ours that is just ending has no ancestry to read, so its being alive is looked at last.
