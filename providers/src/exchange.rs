@@ -36,6 +36,8 @@ pub enum Event {
     TurnStarted,
     /// The prompt is in the model's context.
     Read(ItemId),
+    /// In place of `Read`, for a command that is carried out and is not in the provider's record.
+    Handled(ItemId),
     /// The prompt will never be read, and may be sent again under another id.
     Unread(ItemId),
     /// A new item, or the new form of one.

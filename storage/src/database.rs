@@ -214,9 +214,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let database = Database::open(folder.path()).unwrap();
         let (kept, removed) = (AgentId::random(), AgentId::random());
-        let marks: Vec<_> = (0..40)
-            .map(|n| Mark { after: None, further: 0, after_count: None, item: Item::note(n.to_string()) })
-            .collect();
+        let marks: Vec<_> = (0..40).map(|n| Mark::new(None, Item::note(n.to_string()))).collect();
         for agent in [&kept, &removed] {
             let writes: Vec<_> = marks.iter().map(|mark| Write::Mark(agent.clone(), mark.clone())).collect();
             database.write(&writes).unwrap();

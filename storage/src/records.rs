@@ -53,7 +53,16 @@ pub struct Mark {
     /// How many it had read in all, in case that id is not found.
     #[serde(default)]
     pub after_count: Option<usize>,
+    /// How many answers and tool calls had followed that message. With `None` the mark comes after them all.
+    #[serde(default)]
+    pub steps: Option<usize>,
     pub item: Item,
+}
+
+impl Mark {
+    pub fn new(after: Option<ItemId>, item: Item) -> Self {
+        Self { after, further: 0, after_count: None, steps: None, item }
+    }
 }
 
 /// What an agent's session needs to pick up where it was.

@@ -140,3 +140,12 @@ fn a_long_thread_is_paged_from_its_end_with_its_marks_in_place(provider: &str) {
     assert_eq!(json!(paged), tandem.run(&["agent", "read", "ada"]));
     assert_eq!((tandem.thread(), paged.len()), (live, 72));
 }
+
+#[test]
+fn a_command_that_its_provider_does_not_record_keeps_its_place() {
+    let tandem = Tandem::with_agents().add_agent("codex");
+    tandem.exchange("one");
+    crate::steps::failure(&tandem, "/status");
+    ["/compact", "two", "/review the parser", "three"].into_iter().for_each(|text| drop(tandem.exchange(text)));
+    crate::steps::assert_thread_survives_a_restart(&tandem);
+}

@@ -1,12 +1,13 @@
 //! What a session does with each thing that its provider reports.
 
 use actix::prelude::*;
-use tandem_protocol::{Body, ContextFill, Event as Happening, Item, ItemId};
-use tandem_providers::{Event, Exit, Failure, TurnEnd};
-use tandem_storage::Write;
+use tandem_protocol::{Body, ContextFill, Delivery, Event as Happening, Item, ItemId};
+use tandem_providers::{Event, Exit, Failure, Prompt, TurnEnd};
+use tandem_storage::{Mark, Write};
 
+use super::delivery::bubble;
 use super::requests::Asker;
-use super::{Headline, Session};
+use super::{Headline, Session, recovery};
 use crate::accounts;
 
 /// What is remembered of the running turn.
@@ -37,12 +38,13 @@ impl Session {
             Event::Background { commands, subagents } => (process.commands, process.subagents) = (commands, subagents),
             Event::TurnStarted => self.outbox.turn_started(),
             Event::Read(wire) => {
-                let steered = self.outbox.read(&wire).is_some_and(|message| message.steered);
+                let steered = self.outbox.read(&wire).is_some_and(|letter| letter.message.steered);
                 match provider.records_id(steered) {
                     true => self.last_read = (Some(wire), 0),
                     false => self.last_read.1 += 1,
                 }
             }
+            Event::Handled(wire) => self.on_handled(&wire),
             Event::Unread(wire) => self.outbox.unread(&wire),
             Event::Item(item) => self.on_item(item),
             Event::Fragment(fragment) => self.thread.extend(fragment),
@@ -99,6 +101,16 @@ impl Session {
         }
         self.conversations.push(conversation);
         self.unsaved.push(Write::Conversations(self.id(), self.conversations.clone()));
+    }
+
+    /// What the command then does may be recorded, and its bubble belongs before that.
+    fn on_handled(&mut self, wire: &ItemId) {
+        let Some(mut letter) = self.outbox.read(wire).filter(|letter| !letter.errand).cloned() else { return };
+        letter.message.state = Delivery::Answered;
+        let is_recorded = |item: &Item| recovery::is_message(item) && Prompt::command(&item.text()).is_none();
+        let since = self.thread.items().iter().rev().take_while(|item| !is_recorded(item));
+        let steps = Some(since.filter(|item| recovery::is_step(item)).count());
+        self.unsaved.push(Write::Mark(self.id(), Mark { steps, ..self.mark_here(bubble(&letter)) }));
     }
 
     fn on_item(&mut self, item: Item) {

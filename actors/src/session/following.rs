@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use actix::prelude::*;
-use tandem_protocol::{ItemId, Problem};
+use tandem_protocol::{ItemId, Problem, Provider};
 use tandem_providers::records::{self, Conversation, Glance};
 
 use super::Session;
@@ -95,9 +95,11 @@ impl Session {
     }
 
     pub(super) fn open_elsewhere(&self) -> Problem {
+        let lingers =
+            if self.provider() == Provider::Codex { " Codex lets go a minute after it is closed." } else { "" };
         Problem::new(
             format!("Another program has this {} session open, and two writers would split it.", self.provider()),
-            "Close it there and send the message again, or fork the agent to go on beside it.",
+            format!("Close it there and send the message again, or fork the agent to go on beside it.{lingers}"),
         )
     }
 }

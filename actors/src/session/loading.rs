@@ -123,7 +123,11 @@ impl Session {
         let history: Vec<Item> = recorded.filter(|item| !self.memory.hidden.contains(&item.id)).cloned().collect();
         let letters = recovery::sort_letters(letters, &history, self.provider());
         self.show_end(reading, marks);
-        letters.unrecorded.iter().for_each(|letter| self.mark(bubble(letter)));
+        for letter in &letters.unrecorded {
+            if self.thread.get(&letter.id.item()).is_none() {
+                self.mark(bubble(letter));
+            }
+        }
         let cut: Vec<_> = letters.recorded.iter().chain(&letters.unrecorded).collect();
         if !cut.is_empty() {
             self.fail(Problem::new(

@@ -146,12 +146,15 @@ impl Session {
 
     /// Adds an item that the provider's history will not have.
     fn mark(&mut self, item: Item) {
+        self.unsaved.push(Write::Mark(self.id(), self.mark_here(item.clone())));
+        self.thread.put(item);
+    }
+
+    fn mark_here(&self, item: Item) -> Mark {
         let is_whole = self.archive.as_ref().is_some_and(Archive::is_empty);
         let count = || self.thread.items().iter().filter(|item| recovery::is_message(item)).count();
         let (after, further) = self.last_read.clone();
-        let mark = Mark { after, further, after_count: is_whole.then(count), item: item.clone() };
-        self.unsaved.push(Write::Mark(self.id(), mark));
-        self.thread.put(item);
+        Mark { further, after_count: is_whole.then(count), ..Mark::new(after, item) }
     }
 
     fn fail(&mut self, problem: Problem) {

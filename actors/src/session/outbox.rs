@@ -166,10 +166,10 @@ impl Outbox {
         self.in_turn = true;
     }
 
-    pub fn read(&mut self, wire: &ItemId) -> Option<&UserMessage> {
+    pub fn read(&mut self, wire: &ItemId) -> Option<&Letter> {
         let at = self.handed_as(wire)?;
         self.set(at, Delivery::Read);
-        Some(&self.letters[at].message)
+        Some(&self.letters[at])
     }
 
     pub fn unread(&mut self, wire: &ItemId) {

@@ -65,7 +65,7 @@ impl Session {
         by_number().or_else(|| self.outbox.queue().find(by_id)).ok_or_else(|| {
             Problem::new(
                 format!("No message \"{typed}\" is waiting for {}; it may have left already.", self.kept.profile.name),
-                "`tandem queue list` shows those that wait.",
+                "Look at the queue again, or send the words as a new message.",
             )
         })
     }

@@ -46,6 +46,10 @@ pub fn is_message(item: &Item) -> bool {
     matches!(&item.body, Body::User(message) if matches!(message.state, Delivery::Read | Delivery::Answered))
 }
 
+pub fn is_step(item: &Item) -> bool {
+    matches!(item.body, Body::Assistant { .. } | Body::Tool(_))
+}
+
 pub fn last_message(history: &[Item]) -> Option<ItemId> {
     history.iter().rfind(|item| is_message(item)).map(|item| item.id.clone())
 }
@@ -58,13 +62,20 @@ pub fn merge(history: Vec<Item>, marks: Vec<Mark>, whole: bool) -> Vec<Item> {
     }
     let starts: Vec<usize> = (0..history.len()).filter(|at| is_message(&history[*at])).collect();
     let counts: HashMap<&ItemId, usize> = starts.iter().map(|at| &history[*at].id).zip(1..).collect();
-    let mut place = history.len();
+    let (mut place, mut later_count) = (history.len(), None);
     let mut placed: Vec<(usize, Item)> = Vec::new();
     // A message that was marked while the history was unreadable may be in it after all.
     for mark in marks.into_iter().rev().filter(|mark| !counts.contains_key(&mark.item.id)) {
         let by_id = mark.after.as_ref().map_or(Some(0), |after| counts.get(after).copied());
         let count = by_id.map(|count| count + mark.further).or(mark.after_count.filter(|_| whole));
-        place = count.and_then(|count| starts.get(count).copied()).unwrap_or(place);
+        if std::mem::replace(&mut later_count, count) != count {
+            place = count.and_then(|count| starts.get(count).copied()).unwrap_or(place);
+        }
+        if let Some((count, steps)) = count.zip(mark.steps) {
+            let first = count.checked_sub(1).and_then(|last| starts.get(last)).map_or(0, |start| start + 1);
+            let ends = (first..place).filter(|at| is_step(&history[*at])).map(|at| at + 1);
+            place = std::iter::once(first).chain(ends).nth(steps).unwrap_or(place).min(place);
+        }
         placed.push((place, mark.item));
     }
     placed.reverse();
@@ -89,10 +100,8 @@ mod tests {
     fn marks_return_to_their_places() {
         let user = |text: &str| Item::new(text, Body::User(message(text, Delivery::Answered)));
         let mark = |after: Option<&str>, text: &str| Mark {
-            after: after.map(ItemId::from),
             further: usize::from(text == "d"),
-            after_count: None,
-            item: Item::note(text),
+            ..Mark::new(after.map(ItemId::from), Item::note(text))
         };
         let history = vec![user("one"), Item::note("answer"), user("two")];
         let marks = vec![mark(None, "a"), mark(Some("gone"), "b"), mark(Some("one"), "c"), mark(Some("one"), "d")];

@@ -159,7 +159,7 @@ impl World {
             }
             self.thread.put(bubble(&letter));
             if matches!(state, Delivery::Failed | Delivery::Withdrawn) {
-                self.disk.marks.push(Mark { after: None, further: 0, after_count: None, item: bubble(&letter) });
+                self.disk.marks.push(Mark::new(None, bubble(&letter)));
             }
             match settled {
                 true => self.disk.letters.remove(&letter.id),

@@ -133,7 +133,7 @@ proptest! {
             [Move::Serve { refuses: false }, Move::Echo, Move::Complete].iter().for_each(|next| table.play(next, id(0)));
         }
         for (at, _) in moves.iter().enumerate().filter(|(_, next)| matches!(next, Move::Say(_))) {
-            let receipts = [Event::Read(id(at)), Event::Unread(id(at))];
+            let receipts = [Event::Read(id(at)), Event::Handled(id(at)), Event::Unread(id(at))];
             prop_assert_eq!(table.events.iter().filter(|event| receipts.contains(event)).count(), 1, "prompt {}", at);
         }
         let mut turns = table.events.iter().filter(|event| matches!(event, Event::TurnStarted | Event::TurnEnded(_)));

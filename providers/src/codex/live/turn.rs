@@ -45,7 +45,7 @@ impl Codex {
                     self.call_thread(Purpose::Aside(goal::report), goal::SET, goal, out);
                 }
                 (Some(_), Meaning::Report(method, params, report)) => {
-                    out.events.extend(self.unread.pop().map(Event::Read));
+                    out.events.extend(self.unread.pop().map(Event::Handled));
                     self.call_thread(Purpose::Aside(report), method, params, out);
                 }
                 (_, meaning) => self.start(&prompt, meaning, out),
@@ -110,7 +110,7 @@ impl Codex {
     /// Comes ahead of all that a command puts in the thread.
     pub(super) fn acknowledge_command(&mut self, out: &mut Output) {
         if self.turn.as_ref().is_some_and(|turn| turn.is_command) {
-            out.events.extend(self.unread.drain(..).map(Event::Read));
+            out.events.extend(self.unread.drain(..).map(Event::Handled));
         }
     }
 
