@@ -32,6 +32,7 @@ fn a_command_that_cannot_be_carried_out_never_goes_to_the_model() {
     }
     assert!(tandem.sandbox.model.requests().is_empty());
     assert_eq!(tandem.exchange("/etc/hosts is odd"), "assistant: You said: /etc/hosts is odd");
+    assert_thread_survives_a_restart(&tandem);
 }
 
 #[test]
