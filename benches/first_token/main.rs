@@ -4,6 +4,7 @@
 
 mod bare;
 
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use tandem_fixtures::Sandbox;
@@ -14,6 +15,12 @@ use tandem_protocol::{AgentCommand, Body, Choices, Command, Home, Item, NewAgent
 use self::bare::Bare;
 
 const TANDEM: &str = env!("CARGO_BIN_EXE_tandem");
+const FLOOD: &str = r#"for round in $(seq 15); do
+    "$0" agent new flood --provider codex --folder project --permissions yolo --message "$1"
+    "$0" agent send flood - <long
+    "$0" agent wait flood
+    "$0" agent remove flood
+done"#;
 const AGENTS: usize = 30;
 const WARMED_AGENTS: usize = 11;
 /// Between an agent coming on screen and its message.
@@ -60,7 +67,41 @@ async fn main() {
     for provider in Provider::BUILT_IN {
         compare_warmed(&client, &mut updates, &sandbox, provider).await;
     }
+    // Last, because it gives Codex an MCP server to start.
+    println!("\nSend to first token beside a flood, as in the first table.");
+    compare_beside_flood(&client, &mut updates, &sandbox).await;
     tandem("quit");
+}
+
+/// Meanwhile another agent is sent 1 MB and gets a tool result of 20 MB, over and over.
+async fn compare_beside_flood(client: &Client, updates: &mut Updates, sandbox: &Sandbox) {
+    let agent = new_agent(client, sandbox, Provider::Claude, 0).await;
+    let (mut bare, mut pairs) = (Bare::new(sandbox, Provider::Claude), Vec::new());
+    bare.first_token("hello");
+    first_token(client, updates, &agent, "hello").await;
+    std::fs::write(sandbox.path("long"), "a line of a log\n".repeat(62_500)).unwrap();
+    let mut flood = sandbox.command("sh");
+    flood.args(["-ec", FLOOD, TANDEM, &sandbox.huge_tool_result(15_000_000)]).stdout(Stdio::null());
+    let mut flood = flood.spawn().unwrap();
+    let ended = loop {
+        std::thread::sleep(REST);
+        let alone = bare.first_token("hello");
+        std::thread::sleep(REST);
+        pairs.push((alone, first_token(client, updates, &agent, "hello").await));
+        if let Some(ended) = flood.try_wait().unwrap() {
+            break ended;
+        }
+    };
+    assert!(ended.success());
+    report("Claude Code, beside a flood", &pairs);
+    let slowest = |side: fn(&(Duration, Duration)) -> Duration| pairs.iter().map(side).max().unwrap();
+    println!(
+        "  the slowest of {}: {:.0?} bare, {:.0?} through Tandem",
+        pairs.len(),
+        slowest(|pair| pair.0),
+        slowest(|pair| pair.1)
+    );
+    client.call(Command::Agent(AgentCommand::Remove { agent })).await.unwrap();
 }
 
 /// A new agent's first message, and the first after the process was put away.

@@ -18,7 +18,10 @@ fn model_and_effort_come_from_the_live_list_and_are_remembered() {
         let asked_for = || {
             tandem.exchange("hello");
             let request: Value = tandem.sandbox.model.requests().last().unwrap().parse().unwrap();
-            (request["model"].clone(), request.to_string().contains(r#""effort":"low""#))
+            (
+                request["model"].clone(),
+                ["output_config", "reasoning"].iter().any(|field| request[field]["effort"] == "low"),
+            )
         };
         let default = asked_for();
         tandem.run(&["agent", "set", "ada", "--model", model, "--effort", "low"]);

@@ -104,3 +104,18 @@ fn an_agent_that_does_not_take_its_huge_message_holds_up_no_other() {
     tandem.run(&["agent", "wait", "bo"]);
     assert!(tandem.run(&["agent", "read", "bo"])[1]["text"].as_str().unwrap().len() > 1 << 20);
 }
+
+/// Codex, because it passes an MCP server's result on whole.
+#[test]
+fn a_tool_result_of_twenty_megabytes_reaches_the_thread_cut_to_size() {
+    let tandem = Tandem::with_agents().add_agent("codex");
+    crate::steps::set(&tandem, &["--permissions", "yolo"]);
+    tandem.exchange(&tandem.sandbox.huge_tool_result(15_000_000));
+    for _ in 0..2 {
+        let thread = tandem.run(&["agent", "read", "ada"]).to_string();
+        assert!(thread.len() < 100_000 && thread.contains("bytes left out"), "{}", thread.len());
+        let left_out = thread.split(" bytes left out").next().unwrap().rsplit(' ').next().unwrap().to_owned();
+        eprintln!("LEFT {left_out}");
+        tandem.run(&["quit"]);
+    }
+}

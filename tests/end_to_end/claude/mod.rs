@@ -45,8 +45,7 @@ fn asked_model(tandem: &Tandem) -> String {
 
 /// The settings of an MCP server that makes the file `NAME-started` in the sandbox.
 fn mcp_server(tandem: &Tandem, name: &str) -> Value {
-    write(tandem, "server.js", include_str!("../server.js"));
-    let arguments = [tandem.sandbox.path("server.js"), tandem.sandbox.path(format!("{name}-started"))];
+    let arguments = tandem.sandbox.mcp_server(name);
     json!({name: {"command": "node", "args": arguments}})
 }
 

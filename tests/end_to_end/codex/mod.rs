@@ -46,8 +46,7 @@ fn enable(tandem: &Tandem, feature: &str) {
 
 /// The settings of an MCP server that makes the file `NAME-started` in the sandbox.
 fn mcp_server(tandem: &Tandem, name: &str) -> String {
-    write(tandem, "server.js", include_str!("../server.js"));
-    let arguments = json!([tandem.sandbox.path("server.js"), tandem.sandbox.path(format!("{name}-started"))]);
+    let arguments = tandem.sandbox.mcp_server(name);
     format!("[mcp_servers.{name}]\ncommand = \"node\"\nargs = {arguments}\nrequired = true\n")
 }
 
