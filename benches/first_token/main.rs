@@ -16,7 +16,7 @@ use self::bare::Bare;
 
 const TANDEM: &str = env!("CARGO_BIN_EXE_tandem");
 const FLOOD: &str = r#"for round in $(seq 15); do
-    "$0" agent new flood --provider codex --folder project --permissions yolo --message "$1"
+    "$0" agent new flood --provider codex --folder project --permissions yolo --message "run: cat log"
     "$0" agent send flood - <long
     "$0" agent wait flood
     "$0" agent remove flood
@@ -67,7 +67,6 @@ async fn main() {
     for provider in Provider::BUILT_IN {
         compare_warmed(&client, &mut updates, &sandbox, provider).await;
     }
-    // Last, because it gives Codex an MCP server to start.
     println!("\nSend to first token beside a flood, as in the first table.");
     compare_beside_flood(&client, &mut updates, &sandbox).await;
     tandem("quit");
@@ -79,9 +78,11 @@ async fn compare_beside_flood(client: &Client, updates: &mut Updates, sandbox: &
     let (mut bare, mut pairs) = (Bare::new(sandbox, Provider::Claude), Vec::new());
     bare.first_token("hello");
     first_token(client, updates, &agent, "hello").await;
-    std::fs::write(sandbox.path("long"), "a line of a log\n".repeat(62_500)).unwrap();
+    for (file, lines) in [("long", 62_500), ("project/log", 1_250_000)] {
+        std::fs::write(sandbox.path(file), "a line of a log\n".repeat(lines)).unwrap();
+    }
     let mut flood = sandbox.command("sh");
-    flood.args(["-ec", FLOOD, TANDEM, &sandbox.huge_tool_result(15_000_000)]).stdout(Stdio::null());
+    flood.args(["-ec", FLOOD, TANDEM]).stdout(Stdio::null());
     let mut flood = flood.spawn().unwrap();
     let ended = loop {
         std::thread::sleep(REST);

@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 
 use crate::dialect::{Dialect, Output};
 use crate::keeper::{self, Lifeline, Report};
-use crate::{Event, Exit, Launch, Request, check_launch, program};
+use crate::{Event, Exit, Launch, Request, TurnEnd, check_launch, program};
 
 /// How many of the last lines on standard error are kept, to explain an exit.
 const LAST_WORDS: usize = 4;
@@ -39,7 +39,11 @@ async fn run(launch: &Launch, agent: &Path, requests: mpsc::UnboundedReceiver<Re
         Ok(started) => started,
         Err(problem) => return drop(events.send(Event::Exited(Exit::Refused(problem))).await),
     };
-    while let Some(event) = connection.next().await {
+    while let Some(mut event) = connection.next().await {
+        if let (Event::TurnEnded(TurnEnd::Failed(failure, problem)), Some(brain)) = (&mut event, &launch.profile.brain)
+        {
+            failure.point_at_brain(problem, launch.profile.provider, brain);
+        }
         let last = matches!(event, Event::Exited(_));
         if events.send(event).await.is_err() || last {
             break;

@@ -38,6 +38,8 @@ pub enum Event {
     Read(ItemId),
     /// In place of `Read`, for a command that is carried out and is not in the provider's record.
     Handled(ItemId),
+    /// The prompt that was last reported as read was refused after all, by one of the person's hooks.
+    TurnedAway,
     /// The prompt will never be read, and may be sent again under another id.
     Unread(ItemId),
     /// A new item, or the new form of one.

@@ -30,10 +30,11 @@ impl Failure {
     }
 
     /// With a brain, it is the server or the key that has to be looked at, and not the account.
-    pub(crate) fn ends_turn_with(self, brain: Option<&Brain>, provider: Provider, words: &str) -> TurnEnd {
-        let Brain { endpoint, key_variable, .. } = brain.cloned().unwrap_or_default();
-        let usual = self.problem(provider, words);
-        let remedy = match (self, endpoint, key_variable) {
+    pub(crate) fn point_at_brain(self, problem: &mut Problem, provider: Provider, brain: &Brain) {
+        if problem.remedy != self.problem(provider, "").remedy {
+            return;
+        }
+        problem.remedy = match (self, &brain.endpoint, &brain.key_variable) {
             (Self::SignIn, _, Some(variable)) => format!("Check the key in {variable}, then run `tandem quit`."),
             (Self::SignIn, Some(_), None) => "The server wants a key. Start an agent with --key-variable.".into(),
             (Self::Model, Some(url), _) => {
@@ -42,9 +43,8 @@ impl Failure {
             (Self::Server | Self::Other, Some(url), _) => {
                 format!("Check that the model server at {url} is running well.")
             }
-            _ => usual.remedy,
+            _ => return,
         };
-        TurnEnd::Failed(self, Problem::new(usual.cause, remedy))
     }
 
     pub(crate) fn problem(self, provider: Provider, words: &str) -> Problem {

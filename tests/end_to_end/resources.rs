@@ -12,6 +12,7 @@ for_each_provider!(
     an_idle_process_is_put_away_and_comes_back_with_what_was_always_allowed,
     a_warmed_agent_that_is_never_used_leaves_nothing_behind,
     an_agent_that_asks_or_works_is_not_put_away,
+    twenty_megabytes_of_output_reach_the_thread_cut_to_size,
 );
 
 /// The names of the agents that have a process.
@@ -105,17 +106,16 @@ fn an_agent_that_does_not_take_its_huge_message_holds_up_no_other() {
     assert!(tandem.run(&["agent", "read", "bo"])[1]["text"].as_str().unwrap().len() > 1 << 20);
 }
 
-/// Codex, because it passes an MCP server's result on whole.
-#[test]
-fn a_tool_result_of_twenty_megabytes_reaches_the_thread_cut_to_size() {
-    let tandem = Tandem::with_agents().add_agent("codex");
-    crate::steps::set(&tandem, &["--permissions", "yolo"]);
-    tandem.exchange(&tandem.sandbox.huge_tool_result(15_000_000));
+fn twenty_megabytes_of_output_reach_the_thread_cut_to_size(provider: &str) {
+    let tandem = Tandem::with_agents().add_agent(provider);
+    crate::steps::write(&tandem, "project/log", &"a line of a log\n".repeat(1_250_000));
+    tandem.send("run: cat log");
+    if tandem.wait() == 10 {
+        crate::steps::answer(&tandem, "allow");
+    }
     for _ in 0..2 {
         let thread = tandem.run(&["agent", "read", "ada"]).to_string();
-        assert!(thread.len() < 100_000 && thread.contains("bytes left out"), "{}", thread.len());
-        let left_out = thread.split(" bytes left out").next().unwrap().rsplit(' ').next().unwrap().to_owned();
-        eprintln!("LEFT {left_out}");
+        assert!(thread.len() < 100_000 && thread.contains("a line of a log"), "{} bytes", thread.len());
         tandem.run(&["quit"]);
     }
 }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use tandem_protocol::{
-    Agent, AgentCommand, AgentState, Choices, CommandId, Draft, NewAgent, Outcome, Problem, Profile, QueueCommand,
-    Reply, Response, Trust, Waited,
+    Agent, AgentCommand, AgentState, Choices, CommandId, Draft, NewAgent, Outcome, Problem, Profile, Provider,
+    QueueCommand, Reply, Response, Trust, Waited,
 };
 use tandem_providers::COMPACT;
 
@@ -91,6 +91,10 @@ impl Hub {
     async fn new_agent(&self, id: CommandId, new: NewAgent, trust: Trust) -> Outcome<Reply> {
         let NewAgent { name, provider, folder, choices, brain, message } = new;
         message.as_deref().map(|text| session::check_message(text, &[])).transpose()?;
+        if matches!(provider, Provider::Acp(_)) {
+            // Its very first start may set up a store, which two processes at once would collide over.
+            self.accounts.recall(provider).await?;
+        }
         let brain = self.check_brain(provider, brain, &choices).await?;
         self.check_choices(provider, &choices, choices.model.as_deref(), brain.as_ref()).await?;
         let name = Name::Given(name);

@@ -7,7 +7,7 @@ use tandem_storage::{Mark, Write};
 
 use super::delivery::bubble;
 use super::requests::Asker;
-use super::{Headline, Session, recovery};
+use super::{Headline, LastRead, Session, recovery};
 use crate::accounts;
 
 /// What is remembered of the running turn.
@@ -17,6 +17,7 @@ pub struct Turn {
     compacted: bool,
     used_tools: bool,
     last_answer: Option<ItemId>,
+    read_before: Option<LastRead>,
     /// The note that says the provider is retrying. It goes when something else happens.
     retry_note: Option<ItemId>,
 }
@@ -39,9 +40,16 @@ impl Session {
             Event::TurnStarted => self.outbox.turn_started(),
             Event::Read(wire) => {
                 let steered = self.outbox.read(&wire).is_some_and(|letter| letter.message.steered);
+                self.turn.read_before = Some(self.last_read.clone());
                 match provider.records_id(steered) {
                     true => self.last_read = (Some(wire), 0),
                     false => self.last_read.1 += 1,
+                }
+            }
+            Event::TurnedAway => {
+                if let Some(before) = self.turn.read_before.take() {
+                    let (wire, _) = std::mem::replace(&mut self.last_read, before);
+                    wire.iter().for_each(|wire| self.outbox.turned_away(wire));
                 }
             }
             Event::Handled(wire) => self.on_handled(&wire),

@@ -172,7 +172,7 @@ impl Session {
                 || Problem::new("The thread has no item with that id.", "`tandem agent read --json` shows the ids.");
             return answer.give(page.map(|page| self.with_archive(page)).ok_or_else(absent));
         };
-        let (revision, images) = (archive.revision.clone(), self.kept.services.images.clone());
+        let (revision, images) = (archive.revision, self.kept.services.images.clone());
         let reading = async move { archive.take(missing, &images).await.map(|items| (archive, items)) };
         ctx.after(reading, move |reading: Reading, session, ctx| {
             match reading {

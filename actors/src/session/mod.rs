@@ -40,6 +40,9 @@ use crate::supervision::{Answer, Handle, Life, supervised};
 
 pub const KIND: &str = "session";
 
+/// The provider's id for the last message that the model read, and how many it has read since under no known id.
+type LastRead = (Option<ItemId>, usize);
+
 pub struct Session {
     kept: Kept,
     conversations: Vec<String>,
@@ -52,8 +55,7 @@ pub struct Session {
     process: Option<process::Process>,
     /// Set while there is a process or a thread that could be put away.
     rest: Option<process::Rest>,
-    /// The provider's id for the last message that the model read, and how many it has read since under no known id.
-    last_read: (Option<ItemId>, usize),
+    last_read: LastRead,
     requests: requests::Requests,
     turn: events::Turn,
     stops: u64,

@@ -172,6 +172,12 @@ impl Outbox {
         Some(&self.letters[at])
     }
 
+    pub fn turned_away(&mut self, wire: &ItemId) {
+        if let Some(at) = self.letters.iter().position(|letter| wire_id(letter) == *wire) {
+            self.settle(at, Delivery::Failed);
+        }
+    }
+
     pub fn unread(&mut self, wire: &ItemId) {
         if let Some(at) = self.handed_as(wire) {
             self.take_back(at);

@@ -10,7 +10,7 @@ mod turns;
 use std::fs;
 use std::process::Stdio;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::harness::Tandem;
 use crate::steps::write;

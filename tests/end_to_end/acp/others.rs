@@ -10,8 +10,6 @@ fn with(name: &str) -> Tandem {
     let mut tandem = Tandem::with_agents();
     let line = tandem.sandbox.add_acp_agent(name);
     tandem.run(&["settings", "set", &format!("acp.{name}"), line]);
-    // OpenCode makes its database at its first start, which a second process must not join.
-    assert_eq!(account(&tandem, name)["state"], "ready");
     tandem
 }
 

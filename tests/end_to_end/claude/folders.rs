@@ -96,6 +96,8 @@ fn a_hook_that_turns_a_message_away_and_a_server_that_fails_are_both_told() {
     assert!(failure(&tandem, "hello").contains("No secrets, please."), "{:?}", tandem.thread());
     tandem.await_item("note: The MCP server `broken` did not start.");
     assert!(tandem.sandbox.model.requests().is_empty());
+    tandem.run(&["quit"]);
+    assert_eq!(tandem.run(&["agent", "read", "ada"])[0]["state"], "failed", "{:?}", tandem.thread());
 }
 
 #[test]

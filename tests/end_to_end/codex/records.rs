@@ -46,7 +46,8 @@ fn a_session_goes_from_the_cli_to_tandem_and_back_and_forth() {
 #[test]
 fn a_session_that_the_cli_has_open_is_followed_and_can_be_forked_but_not_written() {
     let tandem = Tandem::with_agents();
-    let mut cli = exec(&tandem, "project", &["hold the answer"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut cli =
+        exec(&tandem, "project", &["hold the answer"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     eventually("it is listed", || titles(&tandem, &["list", "project"]) == ["hold the answer"]);
     let session = &tandem.run(&["session", "list", "project"])[0];
     assert_eq!(session["elsewhere"], true);

@@ -87,6 +87,7 @@ impl Claude {
             }
             "informational" if let Some((turn, end)) = self.turn.as_mut().zip(ending::foretold(frame)) => {
                 turn.failure = Some(end);
+                out.events.extend(items::turns_prompt_away(frame).then_some(Event::TurnedAway));
             }
             _ => {}
         }

@@ -132,7 +132,7 @@ impl Claude {
             if prompt.text.is_empty() && prompt.images.is_empty() {
                 let (note, alone) = (Event::Item(Item::note("Plan mode is on.")), self.turn.is_none());
                 out.events.extend(alone.then_some(Event::TurnStarted));
-                out.events.extend([Event::Read(prompt.id), note]);
+                out.events.extend([Event::Handled(prompt.id), note]);
                 return out.events.extend(alone.then_some(Event::TurnEnded(TurnEnd::Completed)));
             }
         }

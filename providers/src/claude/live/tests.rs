@@ -156,7 +156,7 @@ proptest! {
         }
         prop_assert!(!in_turn);
         for id in &table.said {
-            let is_its = |event: &&Event| matches!(event, Event::Read(it) | Event::Unread(it) if it == id);
+            let is_its = |event: &&Event| matches!(event, Event::Read(it) | Event::Handled(it) | Event::Unread(it) if it == id);
             prop_assert_eq!(table.events.iter().filter(is_its).count(), 1);
         }
     }

@@ -2,13 +2,13 @@
 
 use jiff::{Timestamp, ToSpan, ZonedDateTime, civil};
 use serde_json::Value;
-use tandem_protocol::{Brain, Provider};
+use tandem_protocol::Provider;
 
 use crate::dialect::Loose;
 use crate::{Failure, TurnEnd};
 
 /// `resets_at` is from the limits that Codex last reported.
-pub fn read(turn: &Value, resets_at: Option<Timestamp>, brain: Option<&Brain>) -> TurnEnd {
+pub fn read(turn: &Value, resets_at: Option<Timestamp>) -> TurnEnd {
     let (words, info) = (turn["error"]["message"].text(), &turn["error"]["codexErrorInfo"]);
     let failure = match (turn["status"].text(), info.text()) {
         ("completed", _) => return TurnEnd::Completed,
@@ -28,7 +28,7 @@ pub fn read(turn: &Value, resets_at: Option<Timestamp>, brain: Option<&Brain>) -
         }
         other => other,
     };
-    failure.ends_turn_with(brain, Provider::Codex, words)
+    failure.ends_turn(Provider::Codex, words)
 }
 
 /// The end of the minute in "try again at 8:06 AM." or "Try again at Jan 5th, 2027 8:06 AM."

@@ -36,7 +36,7 @@ impl Codex {
             "turn/started" => self.on_turn_started(params["turn"]["id"].text(), out),
             "turn/completed" => {
                 let resets_at = self.meter.resets_at(self.settings.model());
-                self.end_turn(ending::read(&params["turn"], resets_at, self.settings.profile.brain.as_ref()), out);
+                self.end_turn(ending::read(&params["turn"], resets_at), out);
             }
             "item/started" => self.on_item(&params["item"], false, out),
             "item/completed" => self.on_item(&params["item"], true, out),
