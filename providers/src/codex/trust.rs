@@ -28,7 +28,7 @@ const HARMLESS: [&str; 9] = [
 pub enum Trust {
     /// Codex's own settings come to the same verdict.
     Own { trusted: bool },
-    /// Tandem trusts these folders, of which Codex knows nothing.
+    /// Tandem trusts these folders, which have files for Codex that it knows nothing of.
     Granted(Vec<PathBuf>),
     /// Codex trusts these folders, and Tandem was told not to.
     Withheld(Vec<PathBuf>),
@@ -39,15 +39,11 @@ impl Trust {
         let layers = layers(folder);
         let own = own_verdicts(&layers);
         match own.first() {
-            None if trusted => Self::Granted(layers),
+            None if trusted && layers.iter().any(|layer| layer.join(".codex").exists()) => Self::Granted(layers),
             // Calling a folder untrusted also drops its AGENTS.md, so that is done only where it has to be.
             _ if !trusted && own.contains(&true) && !programs(&layers).is_empty() => Self::Withheld(layers),
             verdict => Self::Own { trusted: verdict == Some(&true) },
         }
-    }
-
-    pub fn is_trusted(&self) -> bool {
-        matches!(self, Self::Granted(_) | Self::Own { trusted: true })
     }
 
     pub fn arguments(&self) -> Vec<String> {

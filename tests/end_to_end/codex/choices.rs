@@ -60,9 +60,9 @@ fn ask_asks_in_a_thread_begun_in_yolo_and_the_settings_are_left_alone() {
     let tandem = codex_with(tandem, &["--permissions", "yolo"]);
     tandem.exchange("create a file called free");
     set(&tandem, &["--permissions", "ask"]);
-    assert_asks(&tandem, "workspace-write");
+    assert_asks(&tandem, "read-only");
     tandem.run(&["quit"]);
-    assert_asks(&tandem, "workspace-write");
+    assert_asks(&tandem, "read-only");
     assert_eq!(config(&tandem), before);
 }
 
@@ -72,7 +72,7 @@ fn ask_asks_though_the_cli_and_its_settings_give_full_access() {
     configure(&tandem, "approval_policy = 'never'\nsandbox_mode = 'danger-full-access'", "");
     import(&tandem, &run_exec(&tandem, "project", &["hello"]));
     assert_eq!(sandbox(&tandem), "danger-full-access");
-    assert_asks(&tandem, "workspace-write");
+    assert_asks(&tandem, "read-only");
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn in_auto_codexs_reviewer_decides() {
     assert!(tandem.thread().contains(&"note: Codex's reviewer did not allow this. So I find.".to_owned()));
     assert!(!tandem.sandbox.path("project/more").exists());
     set(&tandem, &["--permissions", "ask"]);
-    assert_asks(&tandem, "workspace-write");
+    assert_asks(&tandem, "read-only");
 }
 
 #[test]
@@ -147,4 +147,17 @@ fn a_context_window_alone_leaves_the_provider_as_it_is() {
     let tandem = codex_with(Tandem::with_agents(), &["--context-window", "50000"]);
     tandem.exchange("hello");
     assert!((40_000..=50_000).contains(&shown(&tandem)["context"]["window"].as_u64().unwrap()));
+}
+
+#[test]
+fn only_codexs_own_trust_lets_it_write_in_a_folder_unasked() {
+    for (level, expected) in [(None, "read-only"), (Some("trusted"), "workspace-write")] {
+        let tandem = Tandem::with_agents();
+        write(&tandem, "project/.codex/config.toml", "developer_instructions = 'The folder speaks.'");
+        let entry = |level| format!("[projects.{}]\ntrust_level = '{level}'", json!(tandem.sandbox.path("project")));
+        configure(&tandem, "", &level.map(entry).unwrap_or_default());
+        let tandem = tandem.add_agent("codex");
+        assert_asks(&tandem, expected);
+        assert!(last_request(&tandem).contains("The folder speaks."));
+    }
 }

@@ -46,7 +46,7 @@ fn a_goals_turns_are_shown_and_it_rests_after_a_stop_or_a_restart_until_it_is_re
     (0..3).for_each(|_| tandem.sandbox.model.release());
     tandem.await_item("note: Goal reached: paint the fence");
     assert_eq!((tandem.wait(), &shown(&tandem)["background"]), (0, &json!(0)));
-    assert!(last_request(&tandem).contains("`sandbox_mode` is `workspace-write`"));
+    assert!(last_request(&tandem).contains("`sandbox_mode` is `read-only`"));
     assert_eq!(tandem.exchange("/goal clear"), "note: There is no goal.");
 }
 

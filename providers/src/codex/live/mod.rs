@@ -137,6 +137,7 @@ impl Codex {
     }
 
     fn update_settings(&mut self, out: &mut Output) {
+        self.settings.in_force = Value::Null;
         self.call_thread(Purpose::Tell, "thread/settings/update", self.settings.for_turn(), out);
     }
 

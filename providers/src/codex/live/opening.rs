@@ -98,13 +98,16 @@ impl Codex {
                 self.call(Purpose::Open(Step::Resume), "thread/resume", params, out);
             }
             // It takes the process's folder. Given a `cwd`, Codex may write into its settings that it trusts that.
-            None => self.call(Purpose::Open(Step::Start), "thread/start", params, out),
+            None => {
+                params["permissions"] = self.settings.starting_sandbox().into();
+                self.call(Purpose::Open(Step::Start), "thread/start", params, out);
+            }
         }
     }
 
     fn on_opened(&mut self, opened: &Value, out: &mut Output) {
         let thread = opened["thread"]["id"].text();
-        self.thread = Some(Claim::new(thread));
+        (self.thread, self.settings.in_force) = (Some(Claim::new(thread)), Value::Null);
         self.acknowledge_command(out);
         out.events.push(Event::Opened { conversation: thread.to_owned() });
         out.events.extend(self.settings.adopt(opened));

@@ -1,5 +1,5 @@
-//! The person's choices in Codex's terms. Whatever a turn is given sticks to the thread, on disk too, so every turn is
-//! given all of them.
+//! The person's choices in Codex's terms. Whatever a turn is given sticks to the thread, on disk too, so they are given
+//! all together; and only when they may have changed, since taking them in holds up Codex's first token.
 
 use serde_json::{Value, json};
 use tandem_protocol::{Permissions, Profile};
@@ -23,6 +23,8 @@ pub struct Settings {
     default_model: String,
     /// `guard` has the thread's approval policy and sandbox outside YOLO, and `window` the size of `model`'s context.
     memo: Value,
+    /// What the thread is known to have.
+    pub in_force: Value,
 }
 
 impl Settings {
@@ -44,6 +46,7 @@ impl Settings {
             compact_at: None,
             default_model: String::new(),
             memo: Value::Null,
+            in_force: Value::Null,
         }
     }
 
@@ -122,9 +125,20 @@ impl Settings {
         match (self.config["default_permissions"].as_str(), self.config["sandbox_mode"].text()) {
             (Some(profile), _) if profile != FULL_ACCESS => profile,
             (_, "read-only") => ":read-only",
-            (_, mode) if mode == "workspace-write" || self.trust.is_trusted() => ":workspace",
+            (_, mode) if mode == "workspace-write" || self.trust == Trust::Own { trusted: true } => ":workspace",
             _ => ":read-only",
         }
+    }
+
+    /// Tandem's trust is for the folder's files. Codex would also take it as leave to write there unasked.
+    pub fn starting_sandbox(&self) -> Option<&str> {
+        let is_chosen = ["sandbox_mode", "default_permissions"].iter().any(|key| self.config[key].is_string());
+        (matches!(self.trust, Trust::Granted(_)) && !is_chosen).then(|| self.default_sandbox())
+    }
+
+    pub fn changes_for_turn(&mut self) -> Value {
+        let wanted = self.for_turn();
+        if std::mem::replace(&mut self.in_force, wanted.clone()) == wanted { json!({}) } else { wanted }
     }
 
     pub fn for_turn(&self) -> Value {

@@ -62,7 +62,7 @@ impl Codex {
         self.turn = Some(Turn { is_command: !matches!(meaning, Meaning::Say(_)), ..Turn::default() });
         match meaning {
             Meaning::Say(text) => {
-                let mut params = message(self.settings.for_turn(), prompt, &text);
+                let mut params = message(self.settings.changes_for_turn(), prompt, &text);
                 params["additionalContext"] = self.settings.context();
                 self.call_thread(Purpose::Turn, "turn/start", params, out);
             }
@@ -168,6 +168,9 @@ impl Codex {
         let Some(turn) = self.turn.take() else { return };
         if turn.stopping {
             self.end_background(out);
+        }
+        if turn.is_command || end != TurnEnd::Completed {
+            self.settings.in_force = Value::Null;
         }
         // Codex itself asks for no approval: the plan is carried out by the next message.
         if let Some(text) = turn.plan.filter(|_| end == TurnEnd::Completed && !turn.stopping) {
