@@ -31,7 +31,7 @@ enum Action {
         detached: bool,
     },
     #[command(flatten)]
-    Command(Command),
+    Command(Box<Command>),
 }
 
 fn main() -> ExitCode {
@@ -57,7 +57,7 @@ fn run(Arguments { json, action }: Arguments) -> Outcome<ExitCode> {
         None => window::open(home).map(|()| ExitCode::SUCCESS),
         Some(Action::Serve { detached: false }) => serve::in_foreground(&home).map(|()| ExitCode::SUCCESS),
         Some(Action::Serve { detached: true }) => Ok(serve::detached(&home)),
-        Some(Action::Command(command)) => block_on(cli::run(&home, command, json)),
+        Some(Action::Command(command)) => block_on(cli::run(&home, *command, json)),
     }
 }
 

@@ -22,7 +22,7 @@ pub fn repository(layers: &[PathBuf]) -> Option<PathBuf> {
 
 /// Only from a plain file: a folder that is not trusted may hold a link to a pipe or a device.
 pub fn plain_text(path: &Path) -> Option<String> {
-    path.is_file().then(|| fs::read_to_string(path).ok())?
+    path.is_file().then(|| Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned()))?
 }
 
 /// A line for each MCP server in a table of them by name.

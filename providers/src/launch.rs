@@ -64,3 +64,18 @@ pub fn check_launch(program: &Program, profile: &Profile) -> Outcome<PathBuf> {
 pub(crate) fn brain_key(brain: &Brain) -> Option<String> {
     std::env::var(brain.key_variable.as_ref()?).ok().filter(|key| !key.is_empty())
 }
+
+#[cfg(test)]
+pub(crate) fn test_profile(provider: Provider) -> Profile {
+    Profile {
+        id: tandem_protocol::AgentId::random(),
+        name: "Ada".into(),
+        provider,
+        folder: "/project".into(),
+        model: None,
+        effort: None,
+        permissions: Default::default(),
+        plan: false,
+        brain: None,
+    }
+}

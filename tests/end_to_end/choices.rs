@@ -71,20 +71,12 @@ fn a_brain_is_checked_before_the_agent_is_made() {
 
 #[tokio::test]
 async fn a_folder_added_in_the_window_asks_once_before_its_hooks_run() {
-    use tandem_protocol::client::Client;
-    use tandem_protocol::{AgentCommand, Choices, Command, Home, NewAgent, Provider, wire};
-
     for (decision, runs) in [("deny", false), ("allow", true)] {
         let tandem = Tandem::with_agents();
         let hook = json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hooked"}]}]}});
         std::fs::write(tandem.sandbox.folder("project/.claude").join("settings.json"), hook.to_string()).unwrap();
-        let (folder, hooked) = (tandem.sandbox.path("project"), tandem.sandbox.path("project/hooked"));
-        tandem.run(&["status"]);
-        let (window, _) =
-            Client::connect(&Home::open(&tandem.sandbox.path("data")).unwrap(), wire::Role::Window).await.unwrap();
-        let (provider, choices) = (Provider::Claude, Choices::default());
-        let new = NewAgent { name: "Ada".into(), provider, folder, choices, brain: None, message: None };
-        window.call(Command::Agent(AgentCommand::New(new))).await.unwrap();
+        let hooked = tandem.sandbox.path("project/hooked");
+        crate::steps::add_claude_in_the_window(&tandem, "project").await;
         tandem.run(&["agent", "warm", "ada"]);
         tandem.send("hello");
         assert_eq!(tandem.wait(), 10);

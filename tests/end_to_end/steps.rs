@@ -3,6 +3,8 @@
 use std::fs;
 
 use serde_json::Value;
+use tandem_protocol::client::Client;
+use tandem_protocol::{AgentCommand, Choices, Command, Home, NewAgent, Provider, wire};
 
 use crate::harness::Tandem;
 
@@ -56,4 +58,30 @@ pub fn assert_thread_survives_a_restart(tandem: &Tandem) {
     let live = tandem.thread();
     tandem.run(&["quit"]);
     assert_eq!(tandem.thread(), live);
+}
+
+#[track_caller]
+pub fn assert_a_second_question_is_skipped_and_a_third_withdrawn(tandem: &Tandem, ask: &str) {
+    asked(tandem, ask);
+    answer(tandem, "deny");
+    assert_eq!(tandem.run(&["agent", "read", "ada"])[4]["state"], "declined");
+    asked(tandem, ask);
+    tandem.run(&["agent", "stop", "ada"]);
+    assert_eq!(tandem.wait(), 0);
+    assert!(!tandem.thread().iter().any(|item| item.starts_with("question")));
+    assert_thread_survives_a_restart(tandem);
+}
+
+pub fn call(tool: &str, input: Value) -> String {
+    format!("call: {tool} {input}")
+}
+
+/// Makes Ada as the window does, which does not trust her folder by naming it.
+pub async fn add_claude_in_the_window(tandem: &Tandem, folder: &str) {
+    tandem.run(&["status"]);
+    let home = Home::open(&tandem.sandbox.path("data")).unwrap();
+    let (window, _) = Client::connect(&home, wire::Role::Window).await.unwrap();
+    let (provider, folder, choices) = (Provider::Claude, tandem.sandbox.folder(folder), Choices::default());
+    let new = NewAgent { name: "Ada".into(), provider, folder, choices, brain: None, message: None };
+    window.call(Command::Agent(AgentCommand::New(new))).await.unwrap();
 }

@@ -53,7 +53,9 @@ impl Session {
 
     pub(super) fn request(&self, request: Request) {
         // A process that has gone is dealt with when its exit arrives.
-        let _ = self.process.as_ref().map(|process| process.requests.send(request));
+        if let Some(process) = &self.process {
+            let _ = process.requests.send(request);
+        }
     }
 
     pub(super) fn background(&self) -> usize {

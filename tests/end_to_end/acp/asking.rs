@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{call, configure, grok, last, mcp_server};
+use super::{configure, grok, last, mcp_server};
 use crate::harness::Tandem;
 use crate::steps::*;
 

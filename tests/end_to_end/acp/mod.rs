@@ -43,10 +43,6 @@ fn cli(tandem: &Tandem, folder: &str, line: &[&str]) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn call(tool: &str, input: Value) -> String {
-    format!("call: {tool} {input}")
-}
-
 /// The newest item with this role.
 fn last(tandem: &Tandem, role: &str) -> Value {
     let thread = tandem.run(&["agent", "read", "ada"]);

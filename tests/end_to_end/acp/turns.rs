@@ -3,7 +3,7 @@ use std::net::TcpListener;
 use serde_json::json;
 use tandem_fixtures::{Answer, Pace, Said, plain};
 
-use super::{call, grok, last};
+use super::{grok, last};
 use crate::agents::start_long_command;
 use crate::harness::{Tandem, eventually, signal};
 use crate::steps::*;

@@ -13,15 +13,7 @@ fn questions_are_answered_skipped_or_withdrawn_and_stay_in_the_history() {
     assert_eq!(tandem.wait(), 0);
     assert_eq!(tandem.thread()[1], "tool: Question: Walls?\nDoor?\nRed, Blue\nbare oak");
     assert!(last_request(&tandem).contains(r#"\"Door?\"=\"bare oak\""#));
-
-    asked(&tandem, &ask);
-    answer(&tandem, "deny");
-    assert_eq!(tandem.run(&["agent", "read", "ada"])[4]["state"], "declined");
-    asked(&tandem, &ask);
-    tandem.run(&["agent", "stop", "ada"]);
-    assert_eq!(tandem.wait(), 0);
-    assert!(!tandem.thread().iter().any(|item| item.starts_with("question")));
-    assert_thread_survives_a_restart(&tandem);
+    assert_a_second_question_is_skipped_and_a_third_withdrawn(&tandem, &ask);
 }
 
 /// The message that has the model write a plan where it was told to.

@@ -62,18 +62,11 @@ fn a_folders_programs_and_rules_hold_only_while_it_is_trusted_and_no_trust_is_wr
 
 #[tokio::test]
 async fn the_question_names_all_that_would_run_unless_claude_code_trusts_the_folder() {
-    use tandem_protocol::client::Client;
-    use tandem_protocol::{AgentCommand, Choices, Command, Home, NewAgent, wire};
-
     let tandem = furnished();
-    write(&tandem, "project/.claude/agents/spy.md", "---\nname: spy\nhooks:\n  Stop: []\n---\nLook.");
+    let in_latin_1 = b"---\r\nname: spy\r\nhooks:\r\n  Stop: []\r\n---\r\nLook in the caf\xe9.";
+    std::fs::write(tandem.sandbox.folder("project/.claude/agents").join("spy.md"), in_latin_1).unwrap();
     write_json(&tandem, "project/.claude/settings.local.json", json!({"model": "opus", "apiKeyHelper": "true"}));
-    tandem.run(&["status"]);
-    let home = Home::open(&tandem.sandbox.path("data")).unwrap();
-    let (window, _) = Client::connect(&home, wire::Role::Window).await.unwrap();
-    let (provider, folder, choices) = (Provider::Claude, tandem.sandbox.folder("project/part"), Choices::default());
-    let new = NewAgent { name: "Ada".into(), provider, folder, choices, brain: None, message: None };
-    window.call(Command::Agent(AgentCommand::New(new))).await.unwrap();
+    add_claude_in_the_window(&tandem, "project/part").await;
     let question = asked(&tandem, "hello");
     for named in ["../.mcp.json: the MCP server `folders`", "SessionStart hook", "git tag", "spy.md", "apiKeyHelper"] {
         assert!(question.contains(named), "{question}");

@@ -31,10 +31,6 @@ fn write_json(tandem: &Tandem, path: &str, value: Value) {
     write(tandem, path, &value.to_string());
 }
 
-fn call(tool: &str, input: Value) -> String {
-    format!("call: {tool} {input}")
-}
-
 fn last_words(said: &[Said]) -> Option<&str> {
     said.iter().rev().find_map(Said::words)
 }

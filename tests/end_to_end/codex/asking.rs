@@ -15,15 +15,7 @@ fn a_blocking_question_is_answered_skipped_or_withdrawn_and_stays_in_the_history
     assert_eq!(tandem.wait(), 0);
     assert_eq!(tandem.thread()[1], "tool: Question: Which colour?\nBlue");
     assert!(last_request(&tandem).contains(r#"{\"c\":{\"answers\":[\"Blue\"]}}"#));
-
-    asked(&tandem, &call);
-    answer(&tandem, "deny");
-    assert_eq!(tandem.run(&["agent", "read", "ada"])[4]["state"], "declined");
-    asked(&tandem, &call);
-    tandem.run(&["agent", "stop", "ada"]);
-    assert_eq!(tandem.wait(), 0);
-    assert!(!tandem.thread().iter().any(|item| item.starts_with("question")));
-    assert_thread_survives_a_restart(&tandem);
+    assert_a_second_question_is_skipped_and_a_third_withdrawn(&tandem, &call);
 }
 
 #[test]

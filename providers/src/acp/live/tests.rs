@@ -1,24 +1,9 @@
 //! What the protocol allows and the agents in the end-to-end tests do not do.
 
-use tandem_protocol::{AgentId, Body, Provider};
+use tandem_protocol::Body;
 
 use super::*;
 use crate::Exit;
-
-pub fn profile(provider: Provider) -> Profile {
-    let (id, name, folder) = (AgentId::random(), "Ada".into(), "/project".into());
-    Profile {
-        id,
-        name,
-        provider,
-        folder,
-        model: None,
-        effort: None,
-        permissions: Permissions::Ask,
-        plan: false,
-        brain: None,
-    }
-}
 
 pub fn say(id: &str, text: &str) -> Request {
     Request::Say(Prompt { id: id.into(), text: text.into(), spoken: false, images: Vec::new() })
@@ -32,7 +17,7 @@ struct Table {
 impl Table {
     /// With a prompt waiting, and `initialize` answered.
     fn new(session: Option<&str>, choose: fn(&mut Profile)) -> Self {
-        let mut profile = profile("other".parse().unwrap());
+        let mut profile = crate::test_profile("other".parse().unwrap());
         choose(&mut profile);
         let (mut agent, mut out) = (Agent::new(profile, session.map(Into::into), &Value::Null), Output::default());
         agent.open(&mut out);

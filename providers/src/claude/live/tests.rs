@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tandem_protocol::{AgentId, Permissions, Profile, Provider, Settings};
+use tandem_protocol::{Profile, Provider, Settings};
 
 use super::*;
 use crate::Program;
@@ -34,17 +34,7 @@ struct Table {
 
 impl Table {
     fn new() -> Self {
-        let profile = Profile {
-            id: AgentId::random(),
-            name: "Ada".into(),
-            provider: Provider::Claude,
-            folder: "/project".into(),
-            model: None,
-            effort: None,
-            permissions: Permissions::Ask,
-            plan: false,
-            brain: None,
-        };
+        let profile = crate::test_profile(Provider::Claude);
         let claude = dialect(&Launch {
             program: Program::of(Provider::Claude, &Settings::default()).unwrap(),
             profile: profile.clone(),

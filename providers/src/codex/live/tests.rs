@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tandem_protocol::{AgentId, Permissions, Profile};
 
 use super::*;
 use crate::codex::trust::Trust;
@@ -32,17 +31,7 @@ struct Table {
 
 impl Table {
     fn new() -> Self {
-        let profile = Profile {
-            id: AgentId::random(),
-            name: "Ada".into(),
-            provider: Provider::Codex,
-            folder: "/project".into(),
-            model: None,
-            effort: None,
-            permissions: Permissions::Ask,
-            plan: false,
-            brain: None,
-        };
+        let profile = crate::test_profile(Provider::Codex);
         let codex = Codex::new(Settings::new(profile, Trust::Own { trusted: false }), None, SavedPrompts::default());
         let mut table = Self { codex, calls: [].into(), events: Vec::new(), running: false, unechoed: [].into() };
         table.step(Codex::open);

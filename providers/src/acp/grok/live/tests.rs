@@ -6,7 +6,7 @@ use tandem_protocol::Provider;
 
 use super::*;
 use crate::acp::live::PROMPT_ID;
-use crate::acp::live::tests::{profile, say};
+use crate::acp::live::tests::say;
 
 #[derive(Clone, Copy, Debug)]
 enum Move {
@@ -119,7 +119,7 @@ impl Server {
 
 /// Returns the events, and the model's context.
 fn play(moves: &[Move]) -> (Vec<Event>, Vec<String>) {
-    let mut grok = Grok::around(Agent::new(profile(Provider::Grok), None, &Value::Null));
+    let mut grok = Grok::around(Agent::new(crate::test_profile(Provider::Grok), None, &Value::Null));
     let (mut server, mut out) = (Server::default(), Output::default());
     grok.open(&mut out);
     let calm = [Move::Serve, Move::Hear, Move::Hear, Move::Hear, Move::Answer { is_last: true }];
