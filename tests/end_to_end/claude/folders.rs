@@ -1,7 +1,5 @@
 //! The person's own settings, and a folder's.
 
-use tandem_protocol::Provider;
-
 use super::*;
 
 /// A repository with all that a folder can hold, for a person who has the like of their own.
