@@ -54,6 +54,8 @@ pub struct Abilities {
     /// It keeps a name for each conversation.
     pub rename: bool,
     pub brain: bool,
+    /// It can give a conversation's thread back. Otherwise the hub keeps that.
+    pub history: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -22,7 +22,7 @@ static LISTLESS: Mutex<Vec<Program>> = Mutex::new(Vec::new());
 /// As far as they are known without a session.
 pub fn abilities(hello: &Value) -> Abilities {
     let images = hello["agentCapabilities"]["promptCapabilities"]["image"] == true;
-    Abilities { images, fork: advertises(hello, "fork"), ..Abilities::default() }
+    Abilities { images, fork: advertises(hello, "fork"), history: advertises(hello, "load"), ..Abilities::default() }
 }
 
 /// ACP does not say who is signed in. An agent that nobody is signed in to says so when a session is opened.
@@ -62,12 +62,12 @@ pub async fn sessions(program: &Program, scope: &Scope) -> Outcome<Vec<RecordedS
     Ok(sessions.filter(|session| seen.insert(session.id.clone())).collect())
 }
 
-/// The whole of it, since an agent replays no less.
+/// The whole of it, since an agent replays no less. Empty from one that cannot replay.
 pub async fn history(conversation: &Conversation) -> Outcome<History> {
     let Conversation { program, folder, id, .. } = conversation;
     let replayed = in_folder(conversation, async |server, hello| {
         if !advertises(hello, "load") {
-            return Err(io::Error::other("it has no way to replay a session"));
+            return Ok(History::default());
         }
         let (mut replay, mut count) = (Replay::default(), 0);
         let hear = |method: &str, params: &Value| {

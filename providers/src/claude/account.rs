@@ -14,8 +14,16 @@ use super::{STREAM_JSON, control_request};
 use crate::Program;
 use crate::dialect::{Loose, parse};
 
-const ABILITIES: Abilities =
-    Abilities { images: true, plan: true, auto: true, compact: true, fork: true, rename: true, brain: true };
+const ABILITIES: Abilities = Abilities {
+    images: true,
+    plan: true,
+    auto: true,
+    compact: true,
+    fork: true,
+    rename: true,
+    brain: true,
+    history: true,
+};
 const RUN_NOTHING: [&str; 4] = [
     "--no-session-persistence",
     "--strict-mcp-config",

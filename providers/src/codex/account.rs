@@ -13,8 +13,16 @@ use crate::Program;
 use crate::dialect::Loose;
 use crate::rpc::Server;
 
-const ABILITIES: Abilities =
-    Abilities { images: true, plan: true, auto: true, compact: true, fork: true, rename: true, brain: true };
+const ABILITIES: Abilities = Abilities {
+    images: true,
+    plan: true,
+    auto: true,
+    compact: true,
+    fork: true,
+    rename: true,
+    brain: true,
+    history: true,
+};
 /// The network's silence must not make the whole account look broken.
 const NETWORK_DEADLINE: Duration = Duration::from_secs(8);
 

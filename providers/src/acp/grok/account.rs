@@ -10,8 +10,16 @@ use crate::acp::{options, serve};
 use crate::dialect::Loose;
 
 /// Grok takes images though it advertises that it does not.
-const ABILITIES: Abilities =
-    Abilities { images: true, plan: true, auto: true, compact: true, fork: true, rename: true, brain: true };
+const ABILITIES: Abilities = Abilities {
+    images: true,
+    plan: true,
+    auto: true,
+    compact: true,
+    fork: true,
+    rename: true,
+    brain: true,
+    history: true,
+};
 const API_KEY: &str = "xai.api_key";
 /// The bill comes over the network, whose silence must not make the whole account look broken.
 const BILLING_DEADLINE: Duration = Duration::from_secs(8);
