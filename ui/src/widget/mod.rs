@@ -2,6 +2,7 @@
 
 mod above;
 mod button;
+mod drawing;
 mod field;
 pub mod focus;
 mod gate;

@@ -8,6 +8,7 @@ use iced::widget::canvas::{self, Action, Frame, Geometry, Path};
 use iced::{Element, Event, Rectangle, Renderer, Theme, Vector, mouse, window};
 use tandem_protocol::VoicePhase;
 
+use super::drawing::drawing;
 use crate::look::Tone;
 
 const FRAME: Duration = Duration::from_millis(33);
@@ -16,11 +17,11 @@ const EASE: f32 = 0.35;
 const TILT: f32 = -0.6;
 
 pub fn orb<'a, M: 'a>(phase: VoicePhase, level: u8, side: f32) -> Element<'a, M> {
-    iced::widget::canvas(Orb { phase: Some(phase), level: f32::from(level) / 100.0 }).width(side).height(side).into()
+    drawing(Orb { phase: Some(phase), level: f32::from(level) / 100.0 }, side)
 }
 
 pub fn mark<'a, M: 'a>(side: f32) -> Element<'a, M> {
-    iced::widget::canvas(Orb { phase: None, level: 0.0 }).width(side).height(side).into()
+    drawing(Orb { phase: None, level: 0.0 }, side)
 }
 
 struct Orb {

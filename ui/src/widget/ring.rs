@@ -5,12 +5,13 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use iced::widget::canvas::{self, Frame, Geometry, Path, Stroke, path::Arc};
 use iced::{Element, Radians, Rectangle, Renderer, Theme, mouse};
 
+use super::drawing::drawing;
 use crate::look::{Palette, Tone, size};
 
 const THICKNESS: f32 = 2.0;
 
 pub fn ring<'a, M: 'a>(filled: f32, tone: Tone) -> Element<'a, M> {
-    iced::widget::canvas(Ring { filled, tone }).width(size::BODY).height(size::BODY).into()
+    drawing(Ring { filled, tone }, size::BODY)
 }
 
 struct Ring {
