@@ -56,6 +56,7 @@ impl App {
             self.report(problem);
         }
         self.drafts.retain(|agent, _| self.snapshot.agent(agent).is_some());
+        self.answers.retain(|agent, _| self.snapshot.agent(agent).is_some());
         tasks.push(self.keep_selection());
         Task::batch(tasks)
     }

@@ -120,13 +120,17 @@ impl App {
         self.sheet.is_some() || self.menu.is_some()
     }
 
-    /// What is typed next answers an open question, unless a message is already under way.
     pub(super) fn focus_input(&self) -> Task<Message> {
         if self.is_covered() {
             return Task::none();
         }
+        self.focus_request().unwrap_or_else(composer::focus)
+    }
+
+    /// What is typed next answers an open question, unless a message is already under way.
+    pub(super) fn focus_request(&self) -> Option<Task<Message>> {
         let unstarted = |thread: &&Thread| self.drafts.get(thread.agent()).is_none_or(composer::Draft::is_empty);
-        self.thread.as_ref().filter(unstarted).and_then(Thread::focus_request).unwrap_or_else(composer::focus)
+        self.thread.as_ref().filter(unstarted).and_then(Thread::focus_request)
     }
 
     pub(super) fn load_thumbnails(&mut self) -> Task<Message> {

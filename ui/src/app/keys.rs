@@ -43,6 +43,9 @@ impl App {
         if self.is_covered() {
             return Task::none();
         }
+        if let Some(focus) = self.focus_request() {
+            return Task::batch([self.answer(Input::MoreWords(text)), focus]);
+        }
         Task::batch([composer::focus(), self.on_composer(composer::Message::Edit(composer::Change::paste(text)))])
     }
 

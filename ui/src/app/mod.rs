@@ -75,6 +75,8 @@ pub struct App {
     /// A new agent, to select once the snapshot has it.
     awaited: Option<AgentId>,
     drafts: HashMap<AgentId, Draft>,
+    /// What was left half answered in the threads that are not shown.
+    answers: HashMap<AgentId, thread::Answering>,
     /// Stands in for a draft that has not been read yet.
     blank: Draft,
     /// The timer that runs out when typing pauses.
@@ -102,6 +104,7 @@ impl App {
             thread: None,
             awaited: None,
             drafts: HashMap::new(),
+            answers: HashMap::new(),
             blank: Draft::default(),
             typing: None,
             thumbnails: Thumbnails::default(),

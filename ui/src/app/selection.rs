@@ -32,7 +32,8 @@ impl App {
         // If this fails, the next window opens on another agent: not worth a complaint.
         let _ = fs::write(self.home.root().join(LAST_SHOWN), agent.as_str());
         let save = self.selected().cloned().map_or_else(Task::none, |left| self.save_draft(&left));
-        let watch = self.thread.insert(Thread::new(agent.clone())).watch();
+        self.answers.extend(self.thread.take().and_then(Thread::leave));
+        let watch = self.thread.insert(Thread::new(agent.clone(), self.answers.remove(&agent))).watch();
         (self.refusal, self.typing, self.recent) = (None, None, None);
         Task::batch([
             self.focus_input(),

@@ -21,8 +21,7 @@ use crate::hub::Hub;
 use crate::intent::Intent;
 use crate::markdown::{Document, Link};
 use position::Position;
-use request::Answering;
-pub use request::Input;
+pub use request::{Answering, Input};
 
 /// Every update lays out all that is shown. So a long text shows a portion at a time, and so does a long thread.
 const PORTION_BYTES: usize = 24_000;
@@ -73,6 +72,8 @@ pub struct Thread {
     reading_earlier: bool,
     /// The oldest open request's.
     answering: Option<Answering>,
+    /// Begun when the thread was last on screen, for a request that may still be open.
+    begun: Option<Answering>,
     responded: Option<Instant>,
 }
 
@@ -101,7 +102,7 @@ impl Display {
 }
 
 impl Thread {
-    pub fn new(agent: AgentId) -> Self {
+    pub fn new(agent: AgentId, begun: Option<Answering>) -> Self {
         let (page, displays, position, answering, responded) = Default::default();
         Self {
             agent,
@@ -112,8 +113,14 @@ impl Thread {
             position,
             reading_earlier: false,
             answering,
+            begun,
             responded,
         }
+    }
+
+    /// The answer that is under way, to go on with later.
+    pub fn leave(self) -> Option<(AgentId, Answering)> {
+        Some((self.agent, self.answering.or(self.begun)?))
     }
 
     pub fn agent(&self) -> &AgentId {
@@ -270,13 +277,14 @@ impl Thread {
         self.page.items.iter().filter(|item| request::is_request(item))
     }
 
-    /// Starts a fresh answer when another request comes to the front.
+    /// Turns to its answer when another request comes to the front.
     fn follow_requests(&mut self) -> Task<Message> {
         let oldest = self.requests().next();
         if oldest.map(|item| &item.id) == self.open_request() {
             return Task::none();
         }
-        self.answering = oldest.map(Answering::new);
+        let fresh = oldest.map(Answering::new);
+        self.answering = fresh.map(|fresh| self.begun.take_if(|begun| begun.request == fresh.request).unwrap_or(fresh));
         request::rewind()
     }
 

@@ -5,7 +5,7 @@ fn answer(id: &str, text: &str) -> Item {
 }
 
 fn thread_of(items: Vec<Item>) -> Thread {
-    let mut thread = Thread::new(AgentId::random());
+    let mut thread = Thread::new(AgentId::random(), None);
     let _ = thread.apply([ThreadChange::Reset(Page { items, has_earlier: false })]);
     thread
 }
@@ -55,4 +55,21 @@ fn a_late_or_double_click_does_not_answer_the_next_request() {
     let _ = thread.apply([ThreadChange::Remove("second".into()), ThreadChange::Push(plan("third"))]);
     thread.responded = thread.responded.map(|then| then + 100 * REBOUND);
     assert!(matches!(thread.update(thread.input(approve).unwrap(), &Hub::Connecting), Action::Run(_)));
+}
+
+#[test]
+fn an_answer_under_way_is_taken_up_again_by_its_own_request_only() {
+    let plan = |id| Item::new(id, Body::Plan { text: "Do it.".into() });
+    for (open, revises) in [("first", true), ("second", false)] {
+        let mut thread = thread_of(vec![plan("first")]);
+        thread.update(thread.input(Input::Words("Add tests".into())).unwrap(), &Hub::Connecting);
+        // The first visit ends before the thread has loaded.
+        for _ in 0..2 {
+            let (agent, begun) = thread.leave().unwrap();
+            thread = Thread::new(agent, Some(begun));
+        }
+        let _ = thread.apply([ThreadChange::Reset(Page { items: vec![plan(open)], has_earlier: false })]);
+        let action = thread.update(thread.input(Input::Submit).unwrap(), &Hub::Connecting);
+        assert_eq!(matches!(action, Action::Intent(_)), revises);
+    }
 }

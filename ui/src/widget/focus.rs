@@ -9,9 +9,12 @@ use crate::look::space;
 
 /// Takes one of the toolkit's steps. Past the last control that leaves nothing focused, so it is then taken again.
 pub fn cycle<M: Send + 'static>(step: fn() -> Task<M>) -> Task<M> {
-    let wrap =
-        operate(focusable::count()).then(move |count| if count.focused.is_none() { step() } else { Task::none() });
-    step().chain(wrap).chain(reveal())
+    step().chain(if_lost(step)).chain(reveal())
+}
+
+/// Takes this step if nothing has the focus, as after a click on a button.
+pub fn if_lost<M: Send + 'static>(step: fn() -> Task<M>) -> Task<M> {
+    operate(focusable::count()).then(move |count| if count.focused.is_none() { step() } else { Task::none() })
 }
 
 /// Scrolls the list that holds the focused control, if the control is out of sight.

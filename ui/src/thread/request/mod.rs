@@ -15,6 +15,7 @@ use tandem_protocol::{Body, Decision, Item, ItemId, Question, Response};
 use super::{Display, Message};
 use crate::look::{Tone, font, space, style};
 use crate::shortcut::{LAST_CHOICE, Shortcut};
+use crate::widget::focus::if_lost;
 use crate::widget::{caption, field, icon, inline, label};
 
 const DETAIL: &str = "request";
@@ -27,7 +28,9 @@ pub enum Input {
     /// An option by its index. The one after the last is the field for the person's own words.
     Pick(usize),
     Words(String),
-    /// Enter in that field.
+    /// Typed or pasted while nothing had the focus.
+    MoreWords(String),
+    /// Enter in the field.
     Submit,
     Back,
 }
@@ -84,7 +87,7 @@ impl Answering {
             (Body::Permission(_), Input::Decide(decision))
             | (Body::Plan { .. }, Input::Decide(decision @ Decision::Allow))
             | (_, Input::Decide(decision @ Decision::Deny)) => return Step::Respond(Response::Decide(decision)),
-            (Body::Permission(_), _) | (_, Input::Decide(Decision::Always)) => {}
+            (Body::Permission(_), _) | (_, Input::Decide(Decision::Always)) => return Step::Stay(Task::none()),
             (Body::Plan { .. }, Input::Submit) if answer.words.trim().is_empty() => {}
             (Body::Plan { .. }, Input::Submit) => return Step::Respond(Response::Revise(answer.words.trim().into())),
             (_, Input::Submit | Input::Decide(Decision::Allow)) => return self.go_on(questions),
@@ -95,10 +98,15 @@ impl Answering {
             (_, Input::Words(words)) => {
                 answer.picked.retain(|_| multiple);
                 answer.words = words;
+                return Step::Stay(Task::none());
+            }
+            (_, Input::MoreWords(more)) => {
+                let words = answer.words.clone() + &more.replace(char::is_control, " ");
+                return self.update(request, Input::Words(words));
             }
             (_, Input::Back) => self.at = self.at.saturating_sub(1),
         }
-        Step::Stay(Task::none())
+        Step::Stay(if_lost(|| operation::focus(OWN_WORDS)))
     }
 
     fn go_on(&mut self, questions: &[Question]) -> Step {

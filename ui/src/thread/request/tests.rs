@@ -1,7 +1,7 @@
 use tandem_protocol::{Choice, PermissionRequest};
 
 use super::*;
-use Input::{Back, Decide, Pick, Submit, Words};
+use Input::{Back, Decide, MoreWords, Pick, Submit, Words};
 
 /// The responses that these inputs lead to.
 fn responses(body: Body, inputs: impl IntoIterator<Item = Input>) -> Vec<Response> {
@@ -39,7 +39,10 @@ fn questions_are_answered_together_once_each_has_an_answer() {
 #[test]
 fn own_words_replace_a_single_choice() {
     let body = Body::Question { questions: vec![question(false)] };
-    assert_eq!(responses(body, [Pick(0), Words("teal".into()), Submit]), [answers(&[&["teal"]])]);
+    assert_eq!(
+        responses(body, [Pick(0), MoreWords("t".into()), MoreWords("eal\nblue".into()), Submit]),
+        [answers(&[&["teal blue"]])]
+    );
 }
 
 #[test]
