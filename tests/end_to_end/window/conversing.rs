@@ -32,8 +32,14 @@ fn queued_messages_are_withdrawn_edited_and_sent_now() {
     desktop.press("ctrl+Return");
     await_queue(&["one"]);
 
+    desktop.press("ctrl+e");
+    desktop.await_title("Edit the queued message");
+    desktop.write(" more");
     tandem.sandbox.model.release();
-    desktop.await_answer("You said: one");
+    desktop.await_title("No longer queued");
+    desktop.press("Return");
+    desktop.await_answer("You said: one more");
+    assert!(tandem.thread().contains(&"assistant: You said: one".to_owned()));
     let requests = tandem.sandbox.model.requests();
     assert!(requests[1].contains("two at once") && !requests.concat().contains(r#""three""#));
 }

@@ -46,6 +46,9 @@ impl App {
         if let Some(thread) = self.thread.as_mut().filter(|_| !changes.is_empty()) {
             let asked = thread.open_request().cloned();
             tasks.push(thread.apply(changes).map(Message::Thread));
+            if let Some(sheet) = &mut self.sheet {
+                sheet.follow(thread);
+            }
             if thread.open_request() != asked.as_ref() {
                 tasks.push(self.focus_input());
             }

@@ -22,6 +22,7 @@ use crate::hub::Hub;
 use crate::intent::Intent;
 use crate::look::{Tone, font, size, space, style};
 use crate::shortcut::Shortcut;
+use crate::thread::Thread;
 use crate::widget::{Button, Kind, above, caption, hint, inline, label, problem, scroll, title};
 
 /// The control that has the focus when a sheet opens.
@@ -121,11 +122,21 @@ impl Sheet {
             Form::Folder(_) => "Add a folder",
             Form::NewAgent(_) => "New agent",
             Form::Rename(_) => "Rename agent",
+            Form::Queued(form) if form.has_left => "No longer queued",
             Form::Queued(_) => "Edit the queued message",
             Form::Question(question) => &question.title,
             Form::Released(_) => "Continue in a terminal",
             Form::Sessions(_) => "Sessions",
             Form::Settings(_) => "Settings",
+        }
+    }
+
+    /// The thread behind it has changed.
+    pub fn follow(&mut self, thread: &Thread) {
+        if let Form::Queued(form) = &mut self.form
+            && form.follow(thread)
+        {
+            self.refusal = None;
         }
     }
 
@@ -141,6 +152,12 @@ impl Sheet {
             (Form::NewAgent(form), Message::NewAgent(message)) => task = form.update(message, snapshot),
             (Form::Rename(form), Message::Rename(name)) => form.name = name,
             (Form::Queued(form), Message::Queued(change)) => self.refusal = form.text.change(change).err(),
+            // The form itself says why the change came too late.
+            (Form::Queued(form), Message::Answered(outcome))
+                if outcome.is_err() && form.has_left && !form.sent_anew =>
+            {
+                self.waiting = false;
+            }
             (Form::Sessions(form), Message::Sessions(message)) => return form.update(message, hub, snapshot),
             (Form::Sessions(form), Message::Confirm) => return form.update(sessions::Message::Confirm, hub, snapshot),
             (Form::Sessions(form), Message::Escape) if form.is_renaming() => {
@@ -162,6 +179,9 @@ impl Sheet {
             (_, Message::Confirm) => {
                 if let Some(command) = self.command(snapshot) {
                     (self.waiting, task) = (true, call(command));
+                    if let Form::Queued(form) = &mut self.form {
+                        form.sent_anew = form.has_left;
+                    }
                 }
             }
             (_, Message::Answered(outcome)) => match (std::mem::take(&mut self.waiting), *outcome) {
@@ -193,7 +213,9 @@ impl Sheet {
             Form::Folder(form) => (500, form.view().map(Message::Folder), confirm("Add folder")),
             Form::NewAgent(form) => (540, form.view(snapshot), confirm("Start agent")),
             Form::Rename(form) => (420, form.view(), confirm("Rename")),
-            Form::Queued(form) => (560, form.view(), confirm("Save")),
+            Form::Queued(form) => {
+                (560, form.view(), confirm(if form.has_left { "Send as a new message" } else { "Save" }))
+            }
             Form::Question(question) => (440, question.view(), Some(question.button().id(FIRST))),
             Form::Released(line) => (560, released(line.as_deref()), None),
             Form::Sessions(form) => return self.frame(780, form.view(snapshot).map(Message::Sessions)),

@@ -256,6 +256,10 @@ impl Thread {
         Some(Message::Request(self.open_request()?.clone(), input))
     }
 
+    pub fn is_queued(&self, id: &ItemId) -> bool {
+        self.page.position(id).is_some_and(|at| item::is_queued(&self.page.items[at]))
+    }
+
     pub fn last_queued(&self) -> Option<ItemId> {
         self.page.items.iter().rfind(|item| item::is_queued(item)).map(|item| item.id.clone())
     }
