@@ -5,6 +5,7 @@ use tandem_fixtures::{Said, plain};
 
 use super::Desktop;
 use crate::harness::{Tandem, eventually};
+use crate::steps::{call, set, shown};
 
 fn queue(tandem: &Tandem) -> Vec<Value> {
     tandem.run(&["queue", "list", "ada"]).as_array().unwrap().iter().map(|item| item["text"].clone()).collect()
@@ -100,4 +101,20 @@ fn questions_and_a_plan_are_answered_from_their_cards() {
     await_card("plan: Wants to carry out this plan:\nsand");
     desktop.press("ctrl+y");
     desktop.await_answer("You said: The plan is approved. Carry it out.");
+}
+
+#[test]
+fn escape_stops_an_idle_agents_background_job() {
+    let desktop = Desktop::start(Tandem::with_agents().add_agent("claude"));
+    let tandem = &desktop.tandem;
+    let _window = desktop.open_window("Ada");
+    set(tandem, &["--permissions", "yolo"]);
+    tandem.send(&call("Bash", json!({"command": "sleep 600", "run_in_background": true})));
+    eventually("only the job runs", || {
+        let ada = shown(tandem);
+        ada["background"] == 1 && ada["state"] == "idle"
+    });
+    desktop.catch_up();
+    desktop.press("Escape");
+    eventually("the job ends", || shown(tandem)["background"] == 0);
 }

@@ -106,7 +106,7 @@ impl App {
         }
     }
 
-    /// Ends the most immediate thing: the menu or the sheet, else the speech, else the turn.
+    /// Ends the most immediate thing: the menu or the sheet, else the speech, else the turn and its jobs.
     fn escape(&mut self) -> Task<Message> {
         if self.menu.is_some() {
             self.on_menu(menu::Message::Close)

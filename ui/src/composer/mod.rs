@@ -40,9 +40,9 @@ pub fn focus<M>() -> Task<M> {
     operation::focus(EDITOR)
 }
 
-/// A turn is running, or will go on when a limit resets.
+/// A turn or a background job is running, or a turn will go on when a limit resets.
 pub fn can_stop(agent: &Agent) -> bool {
-    agent.state.is_busy() || agent.vitals.continues_at.is_some()
+    agent.state.is_busy() || agent.vitals.background > 0 || agent.vitals.continues_at.is_some()
 }
 
 pub fn view<'a>(draft: &'a Draft, agent: &Agent, snapshot: &Snapshot, thumbnails: &Thumbnails) -> Element<'a, Message> {
@@ -84,12 +84,13 @@ fn tools<'a>(draft: &Draft, agent: &Agent, snapshot: &Snapshot) -> Element<'a, M
     let (kind, what) = if has_microphone { (Kind::Chosen, "Turn voice off") } else { (Kind::Outlined, "Talk") };
     let voice = hint(Button::icon(Icon::Mic).kind(kind).on_press(Message::Voice), what, Some(Shortcut::Voice));
     let stop = Button::with_icon(Icon::Square, "Stop").on_press(Message::Stop);
+    let stops = if !busy && agent.vitals.background > 0 { "Stop the background jobs" } else { "Stop the turn" };
     let send = Button::icon(Icon::ArrowUp).kind(Kind::Primary);
     let send = send.on_press((!draft.is_empty()).then_some(Message::Submit { now: false }));
     inline(row![
         attach,
         container(one_line(keys, Tone::Faint).small()).padding(padding::left(space::XS)),
-        can_stop(agent).then(|| hint(stop, "Stop the turn", Some(Shortcut::Escape))),
+        can_stop(agent).then(|| hint(stop, stops, Some(Shortcut::Escape))),
         voice,
         hint(send, "Send (Enter)", None),
     ])
