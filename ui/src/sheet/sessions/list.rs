@@ -1,12 +1,12 @@
 //! Which sessions pass the filters, which is current, and which few rows are in sight and so laid out.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use iced::Task;
 use iced::widget::operation::{AbsoluteOffset, scroll_to};
 use iced::widget::scrollable::Viewport;
-use tandem_protocol::{Provider, RecordedSession};
+use tandem_protocol::{AgentId, Provider, RecordedSession};
 
 use crate::session::ROW_HEIGHT;
 
@@ -18,6 +18,8 @@ const SPARE_ABOVE: usize = 3;
 #[derive(Default)]
 pub struct List {
     all: Vec<RecordedSession>,
+    /// The agents' names, by which their sessions are found too.
+    pub names: HashMap<AgentId, String>,
     pub search: String,
     pub only: Option<Provider>,
     /// Indices into `all`, of those that the search finds.
@@ -47,9 +49,17 @@ impl List {
     }
 
     fn filter(&mut self) {
-        self.found = (0..self.all.len()).filter(|at| self.all[*at].matches(&self.search)).collect();
+        self.found = (0..self.all.len()).filter(|at| self.finds(&self.all[*at])).collect();
         let passes = |at: &usize| self.only.is_none_or(|only| self.all[*at].provider == only);
         self.rows = self.found.iter().copied().filter(passes).collect();
+    }
+
+    fn finds(&self, session: &RecordedSession) -> bool {
+        let Some(name) = session.agent.as_ref().and_then(|agent| self.names.get(agent)) else {
+            return session.matches(&self.search);
+        };
+        let name = name.to_lowercase();
+        self.search.split_whitespace().all(|word| name.contains(&word.to_lowercase()) || session.matches(word))
     }
 
     pub fn len(&self) -> usize {
@@ -81,9 +91,9 @@ impl List {
         session.agent.is_none() && self.ticked.contains(&session.id)
     }
 
-    /// Ticks outlast a search, so that sessions can be gathered from several.
+    /// A tick counts only while the filters let its session show.
     pub fn ticked(&self) -> impl Iterator<Item = &RecordedSession> {
-        self.all.iter().filter(|session| self.is_ticked(session))
+        self.rows.iter().map(|at| &self.all[*at]).filter(|session| self.is_ticked(session))
     }
 
     pub fn tick<M>(&mut self, row: usize) -> Task<M> {
@@ -157,12 +167,24 @@ mod tests {
     }
 
     #[test]
-    fn counts_follow_the_search_and_ticks_outlast_it() {
+    fn counts_and_ticks_follow_the_filters() {
         let mut list = list_of(100);
         let _ = list.step::<()>(1, true);
         let _ = list.narrow::<()>("task 7.".into(), Some(Provider::Codex));
         assert_eq!([None, Some(Provider::Claude)].map(|only| list.count(only)), [10, 0]);
         let _ = list.tick::<()>(1);
-        assert_eq!(list.ticked().map(|session| session.id.as_str()).collect::<Vec<_>>(), ["id-0", "id-17"]);
+        let ticked = |list: &List| list.ticked().map(|session| session.id.clone()).collect::<Vec<_>>();
+        assert_eq!(ticked(&list), ["id-17"]);
+        let _ = list.narrow::<()>(String::new(), None);
+        assert_eq!(ticked(&list), ["id-0", "id-17"]);
+    }
+
+    #[test]
+    fn a_session_is_found_by_the_name_of_its_agent() {
+        let (mut list, agent) = (list_of(3), AgentId::random());
+        list.all[1].agent = Some(agent.clone());
+        list.names.insert(agent, "Émile".into());
+        let _ = list.narrow::<()>("task éMI".into(), None);
+        assert_eq!(list.rows, [1]);
     }
 }

@@ -102,6 +102,8 @@ impl Form {
                     other => Listing { problems: other.err().into_iter().collect(), ..Listing::default() },
                 };
                 (self.loading, self.gaps) = (false, listing.problems);
+                let profiles = snapshot.agents.iter().map(|agent| &agent.profile);
+                self.list.names = profiles.map(|profile| (profile.id.clone(), profile.name.clone())).collect();
                 self.list.fill(listing.sessions)
             }
             Message::Search(words) => self.list.narrow(words, self.list.only),

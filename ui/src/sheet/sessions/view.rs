@@ -20,7 +20,7 @@ const MAX_PROBLEMS_HEIGHT: f32 = 96.0;
 
 impl Form {
     pub fn view<'a>(&'a self, snapshot: &'a Snapshot) -> Element<'a, Message> {
-        let search = field("Search titles, prompts and branches", &self.list.search, Message::Search).id(FIRST);
+        let search = field("Search titles, prompts, branches and agents", &self.list.search, Message::Search).id(FIRST);
         let scopes = self.folder.as_ref().map(|folder| {
             let here = Button::with_icon(Icon::Folder, elide(&words::folder_name(folder), 20).into_owned());
             inline(row![
