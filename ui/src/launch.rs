@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, fs, panic};
 
-use iced::{Size, window};
+use iced::{Point, Size, Task, window};
 use tandem_protocol::{Explain, Home, Outcome, Problem};
 
 use crate::app::App;
@@ -13,6 +13,11 @@ const DISPLAY_REMEDY: &str =
     "Run `tandem` in a desktop session. The other commands work without a display: see `tandem --help`.";
 const LIBRARY_REMEDY: &str = "Install the window's libraries with `scripts/run`; on Debian or Ubuntu they are \
     libxkbcommon-x11-0, libxcursor1, libxi6 and libx11-xcb1.";
+
+const SIZE: Size = Size::new(1200.0, 780.0);
+const MIN_SIZE: Size = Size::new(760.0, 520.0);
+/// What is left of a small screen for the title bar and the desktop's panels.
+const MARGINS: Size = Size::new(40.0, 120.0);
 
 static DISPLAY_OPENED: AtomicBool = AtomicBool::new(false);
 
@@ -51,7 +56,7 @@ fn show(home: Home) -> iced::Result {
     font::load();
     let boot = move || {
         DISPLAY_OPENED.store(true, Ordering::Relaxed);
-        App::new(home.clone())
+        (App::new(home.clone()), shrink_to_screen())
     };
     iced::application(boot, App::update, App::view)
         .settings(iced::Settings {
@@ -60,10 +65,10 @@ fn show(home: Home) -> iced::Result {
             ..iced::Settings::default()
         })
         .window(window::Settings {
-            size: Size::new(1200.0, 780.0),
-            min_size: Some(Size::new(760.0, 520.0)),
+            size: SIZE,
+            min_size: Some(MIN_SIZE),
             exit_on_close_request: false,
-            position: window::Position::Centered,
+            position: window::Position::SpecificWith(|_, screen| centred(screen)),
             #[cfg(target_os = "linux")]
             platform_specific: window::settings::PlatformSpecific {
                 application_id: "tandem".into(),
@@ -76,6 +81,23 @@ fn show(home: Home) -> iced::Result {
         .style(|_, theme| style::window(theme))
         .subscription(App::subscription)
         .run()
+}
+
+fn fitted(screen: Size) -> Size {
+    SIZE.min(screen - MARGINS).max(MIN_SIZE)
+}
+
+fn centred(screen: Size) -> Point {
+    let spare = (screen - fitted(screen)).max(Size::ZERO);
+    Point::new(spare.width / 2.0, spare.height / 2.0)
+}
+
+/// The toolkit tells the screen's size only once the window is open.
+fn shrink_to_screen<M: Send + 'static>() -> Task<M> {
+    window::latest().and_then(|id| {
+        let smaller = window::monitor_size(id).map(|screen| screen.map(fitted).filter(|size| *size != SIZE));
+        smaller.and_then(move |size| window::resize(id, size))
+    })
 }
 
 fn display_problem(panic: &str) -> Problem {

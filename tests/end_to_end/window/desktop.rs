@@ -17,7 +17,7 @@ impl Desktop {
     pub fn start(mut tandem: Tandem) -> Self {
         // `-r` turns key repeat off: on a busy machine a key can be down for long enough to repeat.
         let mut xvfb = tool(&tandem, "Xvfb");
-        xvfb.args(["-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp", "-noreset", "-r"]);
+        xvfb.args(["-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset", "-r"]);
         xvfb.stdout(Stdio::piped());
         let mut server = Process::start(xvfb);
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().expect("Xvfb starts").unwrap();

@@ -72,11 +72,12 @@ fn the_window_outlives_a_killed_hub_and_keeps_the_draft() {
 }
 
 #[test]
-fn there_is_one_window_and_it_closes_when_tandem_quits() {
+fn there_is_one_window_which_fits_the_screen_and_closes_when_tandem_quits() {
     let desktop = Desktop::start(Tandem { sandbox: Sandbox::empty() });
     let window = desktop.open_window("Welcome");
     Process::start(desktop.tandem.command(&[])).await_success();
     assert_eq!(desktop.run("xdotool", &["search", "--onlyvisible", "--name", "Tandem"]).lines().count(), 1);
+    eventually("it fits", || desktop.run("xdotool", &["getactivewindow", "getwindowgeometry"]).contains("1200x680"));
 
     desktop.tandem.run(&["quit"]);
     window.await_success();
