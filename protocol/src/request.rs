@@ -24,10 +24,13 @@ pub struct Question {
     pub multiple: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Choice {
     pub label: String,
     pub description: String,
+    /// What choosing it would look like, such as a mock-up or some code. Often empty.
+    #[serde(default)]
+    pub preview: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]

@@ -127,7 +127,8 @@ impl Item {
 fn numbered(question: &Question) -> String {
     let options = question.options.iter().zip(1..).map(|(option, number)| {
         let colon = if option.description.is_empty() { "" } else { ": " };
-        format!("\n  {number}. {}{colon}{}", option.label, option.description)
+        let preview: String = option.preview.lines().map(|line| format!("\n     | {line}")).collect();
+        format!("\n  {number}. {}{colon}{}{preview}", option.label, option.description)
     });
     format!("{}{}{}", question.text, if question.multiple { " (one or more)" } else { "" }, options.collect::<String>())
 }

@@ -75,7 +75,7 @@ impl Field<'_> {
             _ => "",
         };
         text.extend((!self.required).then(|| format!(" ({SKIP} leaves it out)")));
-        let choice = |(label, _): (&str, Value)| Choice { label: label.to_owned(), description: String::new() };
+        let choice = |(label, _): (&str, Value)| Choice { label: label.to_owned(), ..Choice::default() };
         Question { text, options: self.options().into_iter().map(choice).collect(), multiple: self.kind() == "array" }
     }
 

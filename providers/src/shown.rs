@@ -42,11 +42,12 @@ pub fn arguments(arguments: &Value) -> String {
     arguments.as_object().into_iter().flatten().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// Each option is a label, or has a `label` and a `description`.
+/// Each option is a label, or has a `label`, a `description` and perhaps a `preview`.
 pub fn question(text: &Value, options: &Value) -> Question {
     let choice = |option: &Value| Choice {
         label: option.as_str().unwrap_or(option["label"].text()).to_owned(),
         description: option["description"].text().to_owned(),
+        preview: option["preview"].text().to_owned(),
     };
     Question { text: text.text().to_owned(), options: options.list().iter().map(choice).collect(), multiple: false }
 }

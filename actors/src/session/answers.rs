@@ -53,7 +53,7 @@ mod tests {
     use super::*;
 
     fn question(labels: &[&str], multiple: bool) -> Question {
-        let options = labels.iter().map(|label| Choice { label: (*label).into(), description: String::new() });
+        let options = labels.iter().map(|label| Choice { label: (*label).into(), ..Choice::default() });
         Question { text: "Which?".into(), options: options.collect(), multiple }
     }
 

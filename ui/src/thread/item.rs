@@ -89,7 +89,13 @@ pub fn tool<'a>(id: &ItemId, call: &'a ToolCall, display: &Display, agent: Agent
         ToolState::Declined => Some(caption("Declined", Tone::Faint)),
         ToolState::Stopped => Some(caption("Stopped", Tone::Faint)),
     };
-    let subject = one_line(&call.subject, Tone::Faint).small().font(font::MONO);
+    let subject: Element<'a, Message> = match answer_gist(call) {
+        Some(answer) => {
+            let asked = container(one_line(&call.subject, Tone::Faint).snug()).max_width(BUBBLE_WIDTH / 2.0);
+            inline(row![asked, glyph(Icon::ArrowRight).size(size::SMALL), one_line(answer, Tone::Text)]).into()
+        }
+        None => one_line(&call.subject, Tone::Faint).small().font(font::MONO).into(),
+    };
     let line = row![glyph(sign), label(elide(&call.name, 32), Tone::Muted), subject, state];
     fold(id, display, line, || {
         let parts = [(&call.subject, Tone::Text, "Copy"), (&call.output, Tone::Muted, "Copy the output")];
@@ -100,6 +106,12 @@ pub fn tool<'a>(id: &ItemId, call: &'a ToolCall, display: &Display, agent: Agent
         let parts = column(parts).spacing(space::XS).width(Fill);
         column![container(parts).padding(padding::all(space::S).left(space::M)).style(style::well)]
     })
+}
+
+/// What the person answered, on one line, if the call put questions to them.
+fn answer_gist(call: &ToolCall) -> Option<String> {
+    let answers: Vec<_> = call.output.lines().map(|line| elide(line, GIST_CHARS)).collect();
+    (call.name == "Question" && call.state == ToolState::Done && !answers.is_empty()).then(|| answers.join("  ·  "))
 }
 
 fn fold<'a>(

@@ -37,6 +37,7 @@ pub struct Button<'a, M> {
     /// Its content and, if it copies, what stands in for that just after.
     faces: Vec<Element<'a, M>>,
     action: Option<Action<'a, M>>,
+    on_focus: Option<M>,
     kind: Kind,
     id: Option<Id>,
     takes_focus: bool,
@@ -53,6 +54,8 @@ struct State {
     hovered: bool,
     pressed: bool,
     focused: bool,
+    /// It has taken the focus, and has not said so yet.
+    just_focused: bool,
     copied_until: Option<Instant>,
 }
 
@@ -61,7 +64,15 @@ impl<'a, M: 'a> Button<'a, M> {
     pub fn new(content: impl Into<Element<'a, M>>) -> Self {
         let content = content.into();
         let size = Size::new(content.as_widget().size_hint().width.fluid(), Length::Shrink);
-        Self { faces: vec![content], action: None, kind: Kind::Quiet, id: None, takes_focus: true, size }
+        Self {
+            faces: vec![content],
+            action: None,
+            on_focus: None,
+            kind: Kind::Quiet,
+            id: None,
+            takes_focus: true,
+            size,
+        }
     }
 
     pub fn icon(icon: Icon) -> Self {
@@ -120,6 +131,10 @@ impl<'a, M: 'a> Button<'a, M> {
 
     pub fn on_press(self, message: impl Into<Option<M>>) -> Self {
         Self { action: message.into().map(Action::Publish), ..self }
+    }
+
+    pub fn on_focus(self, message: M) -> Self {
+        Self { on_focus: Some(message), ..self }
     }
 
     pub fn copies(mut self, content: &'a str) -> Self {
@@ -207,6 +222,9 @@ impl<M: Clone> Widget<M, Theme, Renderer> for Button<'_, M> {
         face.update(inner, event, layout.child(0), cursor, renderer, clipboard, shell, viewport);
         let Some(action) = &self.action else { return };
         let state = tree.state.downcast_mut::<State>();
+        if let (true, Some(message)) = (std::mem::take(&mut state.just_focused), &self.on_focus) {
+            shell.publish(message.clone());
+        }
         let before = (state.hovered, state.pressed, state.focused);
         state.hovered = cursor.is_over(layout.bounds());
         let activated = match event {
@@ -294,7 +312,7 @@ impl operation::Focusable for State {
     }
 
     fn focus(&mut self) {
-        self.focused = true;
+        (self.focused, self.just_focused) = (true, true);
     }
 
     fn unfocus(&mut self) {

@@ -84,8 +84,11 @@ pub fn divider<'a, M: 'a>() -> Element<'a, M> {
 }
 
 pub fn scroll<'a, M: 'a>(id: &'static str, content: impl Into<Element<'a, M>>) -> Scrollable<'a, M> {
-    let bar = scrollable::Scrollbar::new().width(6).scroller_width(6).margin(3);
-    scrollable(content).id(id).direction(scrollable::Direction::Vertical(bar)).style(style::scroll)
+    scrollable(content).id(id).direction(scrollable::Direction::Vertical(scrollbar())).style(style::scroll)
+}
+
+pub fn scrollbar() -> scrollable::Scrollbar {
+    scrollable::Scrollbar::new().width(6).scroller_width(6).margin(3)
 }
 
 pub fn scroll_sideways<'a, M: 'a>(content: impl Into<Element<'a, M>>) -> Scrollable<'a, M> {

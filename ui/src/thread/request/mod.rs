@@ -2,6 +2,7 @@
 
 mod permission;
 mod plan;
+mod preview;
 mod question;
 
 use std::collections::BTreeSet;
@@ -19,6 +20,7 @@ use crate::widget::focus::if_lost;
 use crate::widget::{caption, field, icon, inline, label};
 
 const DETAIL: &str = "request";
+const PREVIEW: &str = "preview";
 const OWN_WORDS: &str = "own-words";
 const MAX_DETAIL_HEIGHT: f32 = 180.0;
 
@@ -27,6 +29,8 @@ pub enum Input {
     Decide(Decision),
     /// An option by its index. The one after the last is the field for the person's own words.
     Pick(usize),
+    /// An option has taken the focus.
+    Look(usize),
     Words(String),
     /// Typed or pasted while nothing had the focus.
     MoreWords(String),
@@ -52,6 +56,8 @@ pub struct Answering {
 struct Answer {
     picked: BTreeSet<usize>,
     words: String,
+    /// The option that was picked or focused last.
+    previewed: Option<usize>,
 }
 
 pub fn is_request(item: &Item) -> bool {
@@ -62,8 +68,14 @@ pub fn focus<M>(request: &Item) -> Option<Task<M>> {
     (!matches!(request.body, Body::Permission(_))).then(|| operation::focus(OWN_WORDS))
 }
 
+/// A click on a button leaves nothing focused.
+fn keep_focus() -> Task<Message> {
+    if_lost(|| operation::focus(OWN_WORDS))
+}
+
 pub fn scroll_pages(pages: f32) -> Task<Message> {
-    scroll_by(DETAIL, AbsoluteOffset { x: 0.0, y: pages * (MAX_DETAIL_HEIGHT - space::XL) })
+    let by = AbsoluteOffset { x: 0.0, y: pages * (MAX_DETAIL_HEIGHT - space::XL) };
+    Task::batch([DETAIL, PREVIEW].map(|part| scroll_by(part, by)))
 }
 
 /// What comes next takes over this card, and must be read from its start.
@@ -93,8 +105,17 @@ impl Answering {
             (_, Input::Submit | Input::Decide(Decision::Allow)) => return self.go_on(questions),
             (_, Input::Pick(index)) if index == options => return Step::Stay(operation::focus(OWN_WORDS)),
             (_, Input::Pick(index)) if index > options => {}
-            (_, Input::Pick(index)) if multiple => answer.picked = &answer.picked ^ &BTreeSet::from([index]),
-            (_, Input::Pick(index)) => *answer = Answer { picked: [index].into(), words: String::new() },
+            (_, Input::Pick(index)) => {
+                match multiple {
+                    true => answer.picked = &answer.picked ^ &BTreeSet::from([index]),
+                    false => *answer = Answer { picked: [index].into(), ..Answer::default() },
+                }
+                return self.update(request, Input::Look(index));
+            }
+            (_, Input::Look(index)) => {
+                answer.previewed = Some(index);
+                return Step::Stay(Task::batch([snap_to(PREVIEW, RelativeOffset::START), keep_focus()]));
+            }
             (_, Input::Words(words)) => {
                 answer.picked.retain(|_| multiple);
                 answer.words = words;
@@ -106,7 +127,7 @@ impl Answering {
             }
             (_, Input::Back) => self.at = self.at.saturating_sub(1),
         }
-        Step::Stay(if_lost(|| operation::focus(OWN_WORDS)))
+        Step::Stay(keep_focus())
     }
 
     fn go_on(&mut self, questions: &[Question]) -> Step {

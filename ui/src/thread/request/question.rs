@@ -1,9 +1,9 @@
 use iced::widget::{Column, column, container, row, space as gap};
-use iced::{Element, Fill, padding};
+use iced::{Fill, FillPortion, padding};
 use lucide_icons::Icon;
 use tandem_protocol::{Choice, Decision, Question};
 
-use super::{Answering, DETAIL, Input, key};
+use super::{Answering, DETAIL, Input, key, preview};
 use crate::look::{Tone, font, size, space};
 use crate::shortcut::Shortcut;
 use crate::thread::Message;
@@ -20,7 +20,8 @@ pub fn view<'a>(answering: &'a Answering, questions: &'a [Question]) -> Column<'
     let text = question
         .map(|question| label(&question.text, Tone::Text).size(size::BODY).line_height(size::leading(size::BODY)));
     let rows = options.iter().enumerate().map(|(index, option)| {
-        choice(option, index, multiple, answer.picked.contains(&index), answering.message(Input::Pick(index)))
+        let button = choice(option, index, multiple, answer.picked.contains(&index));
+        button.on_press(answering.message(Input::Pick(index))).on_focus(answering.message(Input::Look(index))).into()
     });
     // The padding leaves room for the focus ring.
     let asked = column![text, column(rows).spacing(space::XS)].spacing(space::S).padding(space::XS - 1.0);
@@ -43,10 +44,14 @@ pub fn view<'a>(answering: &'a Answering, questions: &'a [Question]) -> Column<'
     ]);
     let below = column![answering.own_words(placeholder, options.len()), buttons].spacing(space::S + space::HAIR);
     let below = below.padding(padding::all(space::XS - 1.0).bottom(0));
-    column![above(container(scroll(DETAIL, asked)).max_height(MAX_HEIGHT), below)]
+    let preview = options.iter().any(|option| !option.preview.is_empty()).then(|| {
+        container(preview::view(answer.previewed.and_then(|index| options.get(index)))).padding(space::XS - 1.0)
+    });
+    let asked = row![scroll(DETAIL, asked).width(FillPortion(2)), preview.map(|preview| preview.width(FillPortion(3)))];
+    column![above(container(asked.spacing(space::XS)).max_height(MAX_HEIGHT), below)]
 }
 
-fn choice(choice: &Choice, index: usize, multiple: bool, picked: bool, pick: Message) -> Element<'_, Message> {
+fn choice(choice: &Choice, index: usize, multiple: bool, picked: bool) -> Button<'_, Message> {
     let sign = match (multiple, picked) {
         (true, true) => Icon::SquareCheck,
         (true, false) => Icon::Square,
@@ -56,5 +61,5 @@ fn choice(choice: &Choice, index: usize, multiple: bool, picked: bool, pick: Mes
     let about = (!choice.description.is_empty()).then(|| caption(&choice.description, Tone::Muted));
     let words = column![label(&choice.label, Tone::Text).font(font::MEDIUM), about].width(Fill);
     let line = inline(row![icon(sign, if picked { Tone::Accent } else { Tone::Faint }), words, key(index)]);
-    option(Button::new(line.padding([space::S - space::HAIR, space::S])), picked).on_press(pick).into()
+    option(Button::new(line.padding([space::S - space::HAIR, space::S])), picked)
 }

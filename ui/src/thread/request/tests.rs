@@ -12,7 +12,7 @@ fn responses(body: Body, inputs: impl IntoIterator<Item = Input>) -> Vec<Respons
 }
 
 fn question(multiple: bool) -> Question {
-    let options = ["Red", "Green", "Blue"].map(|label| Choice { label: label.into(), description: String::new() });
+    let options = ["Red", "Green", "Blue"].map(|label| Choice { label: label.into(), ..Choice::default() });
     Question { text: "Which?".into(), options: options.into(), multiple }
 }
 

@@ -1,11 +1,11 @@
 //! Grok's own requests: questions, a plan to approve, and the forms of MCP servers.
 
 use serde_json::{Value, json};
-use tandem_protocol::{Body, Choice, Decision, PermissionRequest, Question, Response};
+use tandem_protocol::{Body, Decision, PermissionRequest, Question, Response};
 
 use crate::acp::live::Agent;
 use crate::dialect::{Loose, Output};
-use crate::form;
+use crate::{form, shown};
 
 /// Returns whether the request is one of these.
 pub fn ask(agent: &mut Agent, call: &Value, method: &str, params: &Value, out: &mut Output) -> bool {
@@ -43,10 +43,7 @@ pub fn ask(agent: &mut Agent, call: &Value, method: &str, params: &Value, out: &
 }
 
 fn question(asked: &Value) -> Question {
-    let choice =
-        |one: &Value| Choice { label: one["label"].text().into(), description: one["description"].text().into() };
-    let options = asked["options"].list().iter().map(choice).collect();
-    Question { text: asked["question"].text().to_owned(), options, multiple: asked["multiSelect"] == true }
+    Question { multiple: asked["multiSelect"] == true, ..shown::question(&asked["question"], &asked["options"]) }
 }
 
 fn answers(params: &Value, response: Option<&Response>) -> Value {
