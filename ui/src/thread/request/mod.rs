@@ -146,7 +146,13 @@ impl Answering {
     }
 
     /// `others` more requests wait behind this one.
-    pub fn view<'a>(&'a self, request: &'a Item, name: &str, others: usize, display: &Display) -> Element<'a, Message> {
+    pub(super) fn view<'a>(
+        &'a self,
+        request: &'a Item,
+        name: &str,
+        others: usize,
+        display: &Display,
+    ) -> Element<'a, Message> {
         let (sign, tone, what, body): (_, _, _, Column<'a, Message>) = match &request.body {
             Body::Permission(asked) => (
                 Icon::ShieldAlert,
