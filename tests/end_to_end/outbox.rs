@@ -21,6 +21,7 @@ fn image(tandem: &Tandem, colour: &str) -> String {
 fn a_waiting_message_can_be_edited_withdrawn_or_sent_now(provider: &str) {
     let tandem = Tandem::with_agents().add_agent(provider).holding_an_answer();
     ["frist", "regretted", "hurried"].into_iter().for_each(|text| tandem.send(text));
+    assert!(tandem.refusal(&["agent", "remove", "ada"]).contains("messages waiting"));
     tandem.run(&["queue", "edit", "ada", "1", "first"]);
     let queue = tandem.run(&["queue", "withdraw", "ada", "2"]);
     assert_eq!([&queue[0]["text"], &queue[1]["text"]], ["first", "hurried"]);

@@ -11,6 +11,7 @@ for_each_provider!(
     a_removed_agent_comes_back_from_its_folder_with_its_new_name,
     a_fork_goes_its_own_way,
     a_worktrees_sessions_are_listed_with_its_folder_and_go_on_there,
+    a_session_whose_folder_is_gone_goes_on_in_another,
     a_session_that_runs_elsewhere_is_followed_and_not_written_to,
     a_long_thread_is_paged_from_its_end_with_its_marks_in_place,
 );
@@ -44,6 +45,7 @@ fn a_fork_goes_its_own_way(provider: &str) {
     tandem.exchange("shared");
     assert!(tandem.refusal(&["agent", "fork", "ada", "ada"]).contains("already an agent"));
     assert_eq!(tandem.run(&["agent", "fork", "ada"])["name"], "Ada 2");
+    assert!(column(&tandem.run(&["session", "list", "project"]), "title").contains(&"Ada 2"));
     tandem.exchange("only in the original");
     tandem.run(&["agent", "remove", "ada"]);
     tandem.run(&["agent", "rename", "ada 2", "Ada"]);
@@ -68,6 +70,19 @@ fn a_worktrees_sessions_are_listed_with_its_folder_and_go_on_there(provider: &st
     assert_eq!(imported["folder"], json!(tandem.sandbox.path("project")));
     assert_eq!(column(&tandem.run(&["folder", "list"]), "trust"), ["undecided"]);
     assert_eq!(tandem.exchange("what did I say first?"), "assistant: You began with: on the branch");
+}
+
+fn a_session_whose_folder_is_gone_goes_on_in_another(provider: &str) {
+    let tandem = Tandem::with_agents().add_agent(provider);
+    tandem.exchange("homeless");
+    tandem.run(&["agent", "release", "ada"]);
+    tandem.run(&["agent", "remove", "ada"]);
+    std::fs::rename(tandem.sandbox.path("project"), tandem.sandbox.path("moved")).unwrap();
+    let recent = tandem.run(&["session", "recent"]);
+    tandem.run(&["session", "import", "moved", column(&recent, "id")[0], "--name", "Ada"]);
+    assert_eq!(tandem.thread(), ["user: homeless", "assistant: You said: homeless"]);
+    assert_eq!(tandem.exchange("what did I say first?"), "assistant: You began with: homeless");
+    crate::steps::assert_thread_survives_a_restart(&tandem);
 }
 
 /// The other program is a second hub's agent: the provider's real binary, with the session open.
@@ -148,4 +163,14 @@ fn a_command_that_its_provider_does_not_record_keeps_its_place() {
     crate::steps::failure(&tandem, "/status");
     ["/compact", "two", "/review the parser", "three"].into_iter().for_each(|text| drop(tandem.exchange(text)));
     crate::steps::assert_thread_survives_a_restart(&tandem);
+}
+
+#[test]
+fn a_codex_session_without_its_first_line_says_so() {
+    let tandem = Tandem::with_agents().add_agent("codex");
+    tandem.exchange("one");
+    tandem.run(&["quit"]);
+    let cut = "for file in codex/sessions/*/*/*/*; do { echo '{\"time'; tail -n +2 $file; } >cut; cat cut >$file; done";
+    assert!(tandem.sandbox.command("sh").args(["-c", cut]).status().unwrap().success());
+    assert!(crate::steps::failure(&tandem, "two").contains("The first line of"), "{:?}", tandem.thread());
 }

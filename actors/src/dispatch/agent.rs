@@ -32,9 +32,7 @@ impl Hub {
             }
             AgentCommand::Rename { agent, name } => self.rename(agent, name).await,
             AgentCommand::Fork { agent, name } => self.fork_agent(&agent, name).await,
-            AgentCommand::Remove { agent } => {
-                self.roster.ask(|answer| roster::Mail::Remove(agent, answer)).await.map(done)
-            }
+            AgentCommand::Remove { agent } => self.remove(agent).await.map(done),
             AgentCommand::Send { agent, text, images, now } => {
                 let outgoing = Outgoing { images, urgent: now, ..Outgoing::typed(id, text) };
                 self.session(&agent).await?.send(outgoing).await.map(Reply::Sent)
@@ -116,6 +114,16 @@ impl Hub {
             self.services.raise("rename", problem.led_by(&lead), None);
         }
         Ok(Reply::Done)
+    }
+
+    async fn remove(&self, agent: String) -> Outcome<()> {
+        let (profile, session) = self.roster.find(&agent).await?;
+        // One whose session cannot answer has to be removable too.
+        if session.ask(|answer| session::Mail::Queue(None, answer)).await.is_ok_and(|queue| !queue.items.is_empty()) {
+            let cause = format!("{} has messages waiting, which would be lost.", profile.name);
+            return Err(Problem::new(cause, "Let them go, or withdraw them first."));
+        }
+        self.roster.ask(|answer| roster::Mail::Remove(agent, answer)).await
     }
 
     async fn fork_agent(&self, agent: &str, name: Option<String>) -> Outcome<Reply> {

@@ -4,8 +4,10 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use tandem_protocol::{
-    Choices, Listing, Outcome, Problem, RecordedSession, Reply, SessionCommand, SessionFilter, SessionName, Trust,
+    AccountState, Choices, Listing, Outcome, Problem, Provider, RecordedSession, Reply, SessionCommand, SessionFilter,
+    SessionName, Trust,
 };
+use tandem_providers::Program;
 use tandem_providers::records::{self, Conversation, Scope};
 
 use super::worktrees::with_worktrees;
@@ -34,7 +36,8 @@ impl Hub {
             }
             SessionCommand::Fork { session, name } => {
                 let (recorded, conversation, trust) = self.find(&session, named).await?;
-                self.fork(conversation, name, |copy, name| going_on_with(copy, trust, name, recorded.title)).await
+                let title = format!("Fork of {}", recorded.title);
+                self.fork(conversation, name, |copy, name| going_on_with(copy, trust, name, title)).await
             }
             SessionCommand::Rename { session, title } => {
                 let title = check_title(&title)?;
@@ -66,7 +69,11 @@ impl Hub {
             self.roster.insist(|answer| crate::roster::Mail::CheckName(name.clone(), answer)).await?;
         }
         let copy = Conversation { id: records::fork(&original).await?, ..original };
-        self.recruit(recruit(copy, name)).await.map(Reply::Agent)
+        let agent = self.recruit(recruit(copy, name)).await?;
+        // Otherwise the lists show two sessions under one title. The fork is good without it.
+        let rename = |answer| session::Mail::Rename(agent.profile.name.clone(), answer);
+        let _ = self.session(agent.profile.id.as_str()).await?.insist(rename).await;
+        Ok(Reply::Agent(agent))
     }
 
     async fn list_folder(&self, path: &Path, filter: &SessionFilter) -> Outcome<Listing> {
@@ -77,7 +84,7 @@ impl Hub {
         let providers = filter.provider.map_or_else(|| self.services.settings().providers(), |only| vec![only]);
         let programs = providers.into_iter().map(|provider| self.services.agent_program(provider));
         let programs = programs.collect::<Outcome<Vec<_>>>()?;
-        let found = futures::future::join_all(programs.iter().map(|program| records::sessions(program, scope)));
+        let found = futures::future::join_all(programs.iter().map(|program| self.recorded(program, scope)));
         let (found, owners) = futures::join!(found, self.services.store.insist(store::Mail::LoadOwners));
         let (mut listing, owners) = (Listing::default(), owners?);
         for (program, sessions) in programs.iter().zip(found) {
@@ -93,10 +100,27 @@ impl Hub {
         Ok(listing)
     }
 
+    /// An added agent that is known not to answer is not waited for again.
+    async fn recorded(&self, program: &Program, scope: &Scope) -> Outcome<Vec<RecordedSession>> {
+        let state = self.services.view.borrow().account(program.provider).map(|account| account.state.clone());
+        match (program.provider, state) {
+            (Provider::Acp(_), Some(AccountState::Broken(problem))) => Err(problem),
+            _ => records::sessions(program, scope).await,
+        }
+    }
+
     /// The session, where it goes on, and what naming it says about that folder.
     async fn find(&self, name: &SessionName, named: Trust) -> Outcome<(RecordedSession, Conversation, Trust)> {
         let filter = SessionFilter { provider: name.provider, search: None };
-        let recorded = pick(self.list_folder(&name.path, &filter).await?, name)?;
+        let recorded = match pick(self.list_folder(&name.path, &filter).await?, name) {
+            Ok(recorded) => recorded,
+            // One whose own folder is gone can go on in any.
+            Err(problem) => {
+                let mut homeless = self.list(&Scope::Recent(SEARCHED), &filter).await?;
+                homeless.sessions.retain(|session| !session.folder.is_dir());
+                pick(homeless, name).map_err(|_| problem)?
+            }
+        };
         let listed = resolve_folder(&name.path)?;
         // A worktree may be gone, and its branch may have other hooks than the folder that was named.
         let folder = resolve_folder(&recorded.folder).unwrap_or_else(|_| listed.clone());

@@ -1,13 +1,12 @@
 //! What a session does with each thing that its provider reports.
 
 use actix::prelude::*;
-use tandem_protocol::{Body, ContextFill, Delivery, Event as Happening, Item, ItemId};
-use tandem_providers::{Event, Exit, Failure, Prompt, TurnEnd};
-use tandem_storage::{Mark, Write};
+use tandem_protocol::{Body, ContextFill, Event as Happening, Item, ItemId};
+use tandem_providers::{Event, Exit, Failure, TurnEnd};
+use tandem_storage::Write;
 
-use super::delivery::bubble;
 use super::requests::Asker;
-use super::{Headline, LastRead, Session, recovery};
+use super::{Headline, LastRead, Session};
 use crate::accounts;
 
 /// What is remembered of the running turn.
@@ -37,14 +36,17 @@ impl Session {
             }
             Event::Ready => process.warming.take().into_iter().flatten().for_each(|answer| answer.give(Ok(()))),
             Event::Background { commands, subagents } => (process.commands, process.subagents) = (commands, subagents),
-            Event::TurnStarted => self.outbox.turn_started(),
-            Event::Read(wire) => {
-                let steered = self.outbox.read(&wire).is_some_and(|letter| letter.message.steered);
-                self.turn.read_before = Some(self.last_read.clone());
-                match provider.records_id(steered) {
-                    true => self.last_read = (Some(wire), 0),
-                    false => self.last_read.1 += 1,
+            Event::TurnStarted => {
+                if !self.outbox.is_busy() && self.background() > 0 {
+                    let note = Item::note("Work in the background has set the agent going again.");
+                    self.keep_among_steps(note.clone());
+                    self.thread.put(note);
                 }
+                self.outbox.turn_started();
+            }
+            Event::Read(wire) => {
+                self.turn.read_before = Some(self.last_read.clone());
+                self.on_read(wire);
             }
             Event::TurnedAway => {
                 if let Some(before) = self.turn.read_before.take() {
@@ -111,16 +113,6 @@ impl Session {
         self.unsaved.push(Write::Conversations(self.id(), self.conversations.clone()));
     }
 
-    /// What the command then does may be recorded, and its bubble belongs before that.
-    fn on_handled(&mut self, wire: &ItemId) {
-        let Some(mut letter) = self.outbox.read(wire).filter(|letter| !letter.errand).cloned() else { return };
-        letter.message.state = Delivery::Answered;
-        let is_recorded = |item: &Item| recovery::is_message(item) && Prompt::command(&item.text()).is_none();
-        let since = self.thread.items().iter().rev().take_while(|item| !is_recorded(item));
-        let steps = Some(since.filter(|item| recovery::is_step(item)).count());
-        self.unsaved.push(Write::Mark(self.id(), Mark { steps, ..self.mark_here(bubble(&letter)) }));
-    }
-
     fn on_item(&mut self, item: Item) {
         match &item.body {
             Body::Assistant { .. } => self.turn.last_answer = Some(item.id.clone()),
@@ -131,7 +123,11 @@ impl Session {
             }
             _ => {}
         }
-        self.thread.put(item);
+        if self.has_no_history() && super::thread::stopped(&item).is_none() {
+            self.mark(item)
+        } else {
+            self.thread.put(item)
+        }
     }
 
     fn on_turn_ended(&mut self, end: TurnEnd, ctx: &mut Context<Self>) {

@@ -8,6 +8,7 @@ mod events;
 mod following;
 mod loading;
 mod mail;
+mod marks;
 mod outbox;
 mod process;
 mod queue;
@@ -21,7 +22,7 @@ use tandem_protocol::{
     Abilities, Agent, AgentId, AgentState, Body, Event, Item, ItemId, Outcome, Problem, Profile, Provider, Trust,
     Vitals, Waited,
 };
-use tandem_storage::{Mark, Memory, Write};
+use tandem_storage::{Memory, Write};
 
 use self::archive::Archive;
 pub use self::delivery::check_message;
@@ -144,19 +145,6 @@ impl Session {
 
     fn announce(&self, headline: Headline) {
         let _ = self.kept.services.news.send(News { agent: self.id(), headline });
-    }
-
-    /// Adds an item that the provider's history will not have.
-    fn mark(&mut self, item: Item) {
-        self.unsaved.push(Write::Mark(self.id(), self.mark_here(item.clone())));
-        self.thread.put(item);
-    }
-
-    fn mark_here(&self, item: Item) -> Mark {
-        let is_whole = self.archive.as_ref().is_some_and(Archive::is_empty);
-        let count = || self.thread.items().iter().filter(|item| recovery::is_message(item)).count();
-        let (after, further) = self.last_read.clone();
-        Mark { further, after_count: is_whole.then(count), ..Mark::new(after, item) }
     }
 
     fn fail(&mut self, problem: Problem) {

@@ -14,6 +14,8 @@ pub struct Outbox {
     /// Set from a stop until the provider is quiet.
     stopping: bool,
     last_turn_failed: bool,
+    /// The running turn has given a steer back, which later ones must not overtake.
+    steer_returned: bool,
     /// The messages that room has been made for, which happens once.
     refitted: Vec<MessageId>,
     moves: Vec<Move>,
@@ -55,6 +57,10 @@ pub fn possible_wire_ids(id: MessageId) -> impl Iterator<Item = ItemId> {
     (0..=MAX_RETURNS).map(move |attempt| id.on_wire(attempt))
 }
 
+fn goes_first(letter: &Letter) -> bool {
+    letter.errand || letter.urgent || letter.returns > 0
+}
+
 impl Outbox {
     /// Picks up after a crash, with the letters that the model is not known to have read.
     pub fn resume(unread: Vec<Letter>) -> Self {
@@ -70,10 +76,10 @@ impl Outbox {
     pub fn moves(&mut self, leave: Leave) -> Vec<Move> {
         self.stopping &= self.is_busy();
         if leave.to_open_turn && self.wants_turn() {
-            self.last_turn_failed = false;
-            self.hand_over(0, false);
+            (self.last_turn_failed, self.steer_returned) = (false, false);
+            self.hand_over(self.letters.iter().position(goes_first).unwrap_or(0), false);
         }
-        if leave.to_steer && self.in_turn && !self.stopping && !self.is_compacting() {
+        if leave.to_steer && self.in_turn && !self.stopping && !self.steer_returned && !self.is_compacting() {
             while let Some(at) = self.letters.iter().position(|letter| {
                 letter.urgent && letter.message.state == Delivery::Queued && !compacts(&letter.message.text)
             }) {
@@ -98,7 +104,8 @@ impl Outbox {
 
     /// The person's messages that wait, in the order in which they will leave.
     pub fn queue(&self) -> impl Iterator<Item = &Letter> {
-        self.letters.iter().filter(|letter| !letter.errand && letter.message.state == Delivery::Queued)
+        let waiting = self.letters.iter().filter(|letter| !letter.errand && letter.message.state == Delivery::Queued);
+        waiting.clone().filter(|letter| goes_first(letter)).chain(waiting.filter(|letter| !goes_first(letter)))
     }
 
     /// The provider has a turn running, or about to.
@@ -215,7 +222,8 @@ impl Outbox {
     fn take_back(&mut self, at: usize) {
         let letter = &self.letters[at];
         let opens_turn = !letter.message.steered;
-        if opens_turn && self.stopping {
+        let was_steer = letter.urgent && letter.returns > 0;
+        if opens_turn && self.stopping && !was_steer {
             self.settle(at, Delivery::Withdrawn);
         } else if (opens_turn && self.last_turn_failed) || letter.returns >= MAX_RETURNS {
             self.settle(at, Delivery::Failed);
@@ -224,10 +232,9 @@ impl Outbox {
         }
     }
 
-    /// It waits for a turn of its own: the running one may be unable to take it.
     fn queue_again(&mut self, at: usize) {
         let letter = &mut self.letters[at];
-        (letter.urgent, letter.message.steered) = (false, false);
+        self.steer_returned |= std::mem::take(&mut letter.message.steered);
         letter.returns += 1;
         self.set(at, Delivery::Queued);
     }

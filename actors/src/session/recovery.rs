@@ -1,6 +1,6 @@
 //! Putting a thread together again from the provider's history and Tandem's own records. No I/O.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use tandem_protocol::{Body, Delivery, Item, ItemId, Provider, UserMessage};
 use tandem_storage::{Letter, Mark};
@@ -64,8 +64,11 @@ pub fn merge(history: Vec<Item>, marks: Vec<Mark>, whole: bool) -> Vec<Item> {
     let counts: HashMap<&ItemId, usize> = starts.iter().map(|at| &history[*at].id).zip(1..).collect();
     let (mut place, mut later_count) = (history.len(), None);
     let mut placed: Vec<(usize, Item)> = Vec::new();
+    let mut seen = HashSet::new();
     // A message that was marked while the history was unreadable may be in it after all.
-    for mark in marks.into_iter().rev().filter(|mark| !counts.contains_key(&mark.item.id)) {
+    for mark in
+        marks.into_iter().rev().filter(|mark| !counts.contains_key(&mark.item.id) && seen.insert(mark.item.id.clone()))
+    {
         let by_id = mark.after.as_ref().map_or(Some(0), |after| counts.get(after).copied());
         let count = by_id.map(|count| count + mark.further).or(mark.after_count.filter(|_| whole));
         if std::mem::replace(&mut later_count, count) != count {

@@ -99,7 +99,9 @@ impl Session {
                 action: "load this folder's own hooks and MCP servers".into(),
                 detail: programs.join("\n"),
                 reason: Some(
-                    "They run as you. The answer is kept for the folder; denied, agents work without them.".into(),
+                    "They run as you. The answer is kept for the folder. Denied, agents work without them, and may go \
+                     without its skills and settings too."
+                        .into(),
                 ),
                 always: None,
             };

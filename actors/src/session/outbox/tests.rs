@@ -211,6 +211,12 @@ fn a_steer_that_a_stop_dropped_goes_again() {
 }
 
 #[test]
+fn a_dropped_steer_goes_before_the_queue_and_later_steers_and_outlasts_another_stop() {
+    let world = World::after(&[QUEUE, Step::Read, QUEUE, STEER, Step::Stop, Step::Stop, Step::Read, STEER], true);
+    assert_eq!(world.history.iter().map(Item::text).collect::<Vec<_>>(), ["0", "2", "3", "1"]);
+}
+
+#[test]
 fn room_is_made_for_a_message_once() {
     let overflows = [Step::Read, Step::Overflow, Step::Read, Step::EndTurn];
     let world = World::after(&[&[QUEUE][..], &overflows, &overflows].concat(), true);
@@ -254,6 +260,9 @@ proptest! {
             prop_assert_eq!(read, if undelivered { vec![] } else { vec![text] });
         }
         let read: Vec<MessageId> = world.read.iter().map(|letter| letter.id).collect();
+        let steers = steps.iter().filter_map(|step| if let Step::Send { urgent } = step { Some(*urgent) } else { None });
+        let steers: Vec<_> = world.accepted.iter().zip(steers).filter(|((id, ..), urgent)| *urgent && read.contains(id)).map(|((id, ..), _)| id).collect();
+        prop_assert_eq!(read.iter().filter(|id| steers.contains(id)).collect::<Vec<_>>(), steers);
         let queued: Vec<_> = world.accepted.iter().filter(|(id, _, urgent)| !urgent && read.contains(id)).map(|(id, ..)| id).collect();
         prop_assert_eq!(read.iter().filter(|id| queued.contains(id)).collect::<Vec<_>>(), queued);
     }

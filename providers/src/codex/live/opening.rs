@@ -5,7 +5,7 @@ use tandem_protocol::{Item, Problem, Provider};
 
 use super::{Codex, Purpose, goal};
 use crate::codex::trust::Trust;
-use crate::codex::{brain, is_unknown_thread};
+use crate::codex::{brain, is_unknown_thread, records};
 use crate::dialect::{Loose, Output};
 use crate::writers::Claim;
 use crate::{Event, Exit, TurnEnd, program};
@@ -18,7 +18,7 @@ pub enum Step {
     /// Merely opening a thread would have Codex pursue its goal, with whatever access the thread was left with.
     Goal,
     PauseGoal,
-    Resume,
+    Resume(String),
     Start,
     /// Codex opens its store of histories at first use, which would otherwise be on the way to the first token.
     /// Reading an item of any recorded thread gets that done.
@@ -41,12 +41,15 @@ impl Codex {
             }
             (Step::Goal, _) => {}
             (Step::PauseGoal, Ok(paused)) => out.events.push(Event::Item(Item::note(goal::report(paused)))),
-            (step @ (Step::Resume | Step::Start), Ok(opened)) => {
-                self.recorded = matches!(step, Step::Resume);
+            (step @ (Step::Resume(_) | Step::Start), Ok(opened)) => {
+                self.recorded = matches!(step, Step::Resume(_));
                 return self.on_opened(opened, out);
             }
-            (Step::Resume, Err(error)) if is_unknown_thread(error) => return self.open_thread(out),
-            (Step::Initialize | Step::PauseGoal | Step::Resume | Step::Start, Err(error)) => {
+            (Step::Resume(thread), Err(_)) if let Some(damage) = records::damage(&thread) => {
+                return out.events.push(Event::Exited(Exit::Refused(damage)));
+            }
+            (Step::Resume(_), Err(error)) if is_unknown_thread(error) => return self.open_thread(out),
+            (Step::Initialize | Step::PauseGoal | Step::Resume(_) | Step::Start, Err(error)) => {
                 return out.events.push(Event::Exited(Exit::Refused(refusal(error))));
             }
             (Step::FindAny, _) if let Some(any) = learned["data"][0]["id"].as_str() => {
@@ -92,10 +95,10 @@ impl Codex {
         }
         match self.to_resume.take() {
             Some(thread) => {
-                params["threadId"] = thread.into();
+                params["threadId"] = json!(thread);
                 params["cwd"] = json!(profile.folder);
                 params["excludeTurns"] = true.into();
-                self.call(Purpose::Open(Step::Resume), "thread/resume", params, out);
+                self.call(Purpose::Open(Step::Resume(thread)), "thread/resume", params, out);
             }
             // It takes the process's folder. Given a `cwd`, Codex may write into its settings that it trusts that.
             None => {

@@ -43,7 +43,7 @@ pub async fn history(conversation: &Conversation, before: Option<Value>, wanted:
             stretch => stretch,
         }
     });
-    let stretch = stretch.await?;
+    let stretch = stretch.await.map_err(|problem| rollout::damage(&conversation.id).unwrap_or(problem))?;
     Ok(assemble(stretch, omissions.await.explain("Could not read the conversation", remedy::RETRY)?))
 }
 

@@ -14,6 +14,7 @@ use tandem_protocol::{Outcome, Problem};
 use tokio::process::Command;
 
 pub use self::history::history;
+pub use self::rollout::damage;
 pub use self::sessions::sessions;
 use super::trust::Trust;
 use super::{brain, serve, writers};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
-use tandem_protocol::{Item, ItemId};
+use tandem_protocol::{Item, ItemId, Problem};
 
 use crate::codex::{home, items};
 use crate::dialect::Loose;
@@ -67,6 +67,18 @@ pub fn head(path: &Path) -> Option<Head> {
         folder: first_string(line, "cwd")?.into(),
         is_subagent: line.contains(r#""source":{"subagent""#),
         forked_from: first_string(line, "forked_from_id"),
+    })
+}
+
+/// The first line is the one that Codex cannot do without.
+pub fn damage(thread: &str) -> Option<Problem> {
+    let path = find(thread).filter(|path| path.extension().is_some_and(|it| it == "jsonl"))?;
+    let first = BufReader::new(File::open(&path).ok()?).split(b'\n').next()?.ok()?;
+    serde_json::from_slice::<Value>(&first).is_err().then(|| {
+        Problem::new(
+            format!("The first line of {} is damaged, and Codex cannot open a session without it.", path.display()),
+            "Restore the file from a backup, or start a new agent.",
+        )
     })
 }
 
