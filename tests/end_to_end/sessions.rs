@@ -174,3 +174,23 @@ fn a_codex_session_without_its_first_line_says_so() {
     assert!(tandem.sandbox.command("sh").args(["-c", cut]).status().unwrap().success());
     assert!(crate::steps::failure(&tandem, "two").contains("The first line of"), "{:?}", tandem.thread());
 }
+
+/// Gemini CLI, with what it says of itself altered on the way.
+#[test]
+fn the_thread_of_an_agent_that_cannot_replay_it_is_kept() {
+    let mut tandem = Tandem::with_agents();
+    let gemini = tandem.sandbox.add_acp_agent("gemini");
+    let filter = r#"require("readline").createInterface(process.stdin)
+        .on("line", (line) => console.log(line.replace(/"loadSession":true/, '"loadSession":false')))"#;
+    crate::steps::write(&tandem, "filter.js", filter);
+    let line = format!("sh -c '{gemini} | node {}'", tandem.sandbox.path("filter.js").display());
+    tandem.run(&["settings", "set", "acp.plain", &line]);
+    let tandem = tandem.add_agent("plain");
+    tandem.exchange("one");
+    crate::steps::asked(&tandem, "run: touch made");
+    crate::steps::answer(&tandem, "allow");
+    crate::steps::assert_thread_survives_a_restart(&tandem);
+    assert_eq!(tandem.exchange("two"), "assistant: You said: two");
+    assert!(tandem.thread().iter().any(|item| item.starts_with("note: A new conversation")));
+    crate::steps::assert_thread_survives_a_restart(&tandem);
+}
