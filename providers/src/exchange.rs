@@ -44,6 +44,8 @@ pub enum Event {
     Unread(ItemId),
     /// A new item, or the new form of one.
     Item(Item),
+    /// An item, already given, that the provider's history will not have.
+    Unrecorded(ItemId),
     /// More text for an item, which starts it if it is new.
     Fragment(Item),
     /// A permission, questions or a plan. If the provider does not wait for the answer, the session sends that as a

@@ -13,6 +13,7 @@ use crate::accounts;
 #[derive(Default)]
 pub struct Turn {
     pub compacting: bool,
+    pub unrecorded: Vec<ItemId>,
     compacted: bool,
     used_tools: bool,
     last_answer: Option<ItemId>,
@@ -57,6 +58,9 @@ impl Session {
             Event::Handled(wire) => self.on_handled(&wire),
             Event::Unread(wire) => self.outbox.unread(&wire),
             Event::Item(item) => self.on_item(item),
+            Event::Unrecorded(id) => {
+                self.thread.get(&id).cloned().into_iter().for_each(|item| self.keep_among_steps(item))
+            }
             Event::Fragment(fragment) => self.thread.extend(fragment),
             Event::Asked { request, waits } => self.ask(request, if waits { Asker::Waiting } else { Asker::GoneOn }),
             Event::Retract(id) => {

@@ -19,8 +19,11 @@ impl Session {
     /// For an item that recorded ones may follow before the next message.
     pub(super) fn keep_among_steps(&mut self, item: Item) {
         let is_recorded = |item: &Item| is_message(item) && Prompt::command(&item.text()).is_none();
-        let since = self.thread.items().iter().rev().take_while(|item| !is_recorded(item));
-        self.keep(item, Some(since.filter(|item| is_step(item)).count()));
+        self.turn.unrecorded.push(item.id.clone());
+        let before = self.thread.items().split(|other| other.id == item.id).next().unwrap_or_default();
+        let since = before.iter().rev().take_while(|item| !is_recorded(item));
+        let steps = since.filter(|item| is_step(item) && !self.turn.unrecorded.contains(&item.id)).count();
+        self.keep(item, Some(steps));
     }
 
     fn keep(&mut self, item: Item, steps: Option<usize>) {

@@ -65,7 +65,10 @@ fn a_background_command_keeps_the_process_starts_a_turn_and_ends_at_a_stop() {
     let before = tandem.thread().len();
     write(&tandem, "project/first", "");
     eventually("it is put away after its own turn", || shown(&tandem)["awake"] == false);
-    assert_eq!(tandem.thread()[before..], ["assistant: Noted."]);
+    assert_eq!(
+        tandem.thread()[before..],
+        ["note: Work in the background has set the agent going again.", "assistant: Noted."]
+    );
     assert_thread_survives_a_restart(&tandem);
 
     let (command, requests) = (start("second"), tandem.sandbox.model.requests().len());
@@ -87,7 +90,7 @@ fn a_subagent_asks_through_its_parent_and_stays_out_of_the_thread_and_the_list()
     eventually("it ends", || shown(&tandem)["background"] == 0);
     assert!(tandem.wait() == 0 && tandem.sandbox.path("project/dug").exists());
     assert_eq!(
-        tandem.thread().iter().filter(|item| !item.starts_with("assistant")).count(),
+        tandem.thread().iter().filter(|item| !item.starts_with("assistant") && !item.starts_with("note: Work")).count(),
         2,
         "{:?}",
         tandem.thread()
