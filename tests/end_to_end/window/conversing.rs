@@ -5,7 +5,7 @@ use tandem_fixtures::{Said, plain};
 
 use super::Desktop;
 use crate::harness::{Tandem, eventually};
-use crate::steps::{call, set, shown};
+use crate::steps::{call, shown};
 
 fn queue(tandem: &Tandem) -> Vec<Value> {
     tandem.run(&["queue", "list", "ada"]).as_array().unwrap().iter().map(|item| item["text"].clone()).collect()
@@ -90,6 +90,12 @@ fn questions_and_a_plan_are_answered_from_their_cards() {
     tandem.send(&format!("call: request_user_input {}", json!({"questions": questions})));
     await_card("question: walls");
     desktop.press("ctrl+2 Return");
+    tandem.run(&["agent", "new", "Bo", "--provider", "codex", "--folder", "project"]);
+    desktop.catch_up();
+    desktop.press("alt+Down");
+    desktop.await_title("Bo");
+    desktop.press("alt+Up");
+    await_card("question: walls");
     desktop.enter("teal");
     eventually("the turn ends", || tandem.wait() == 0);
     let answers = tandem.sandbox.model.requests().pop().unwrap().replace('\\', "");
@@ -108,7 +114,6 @@ fn escape_stops_an_idle_agents_background_job() {
     let desktop = Desktop::start(Tandem::with_agents().add_agent("claude"));
     let tandem = &desktop.tandem;
     let _window = desktop.open_window("Ada");
-    set(tandem, &["--permissions", "yolo"]);
     tandem.send(&call("Bash", json!({"command": "sleep 600", "run_in_background": true})));
     eventually("only the job runs", || {
         let ada = shown(tandem);

@@ -18,7 +18,7 @@ impl Desktop {
         // `-r` turns key repeat off: on a busy machine a key can be down for long enough to repeat.
         let mut xvfb = tool(&tandem, "Xvfb");
         xvfb.args(["-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset", "-r"]);
-        xvfb.stdout(Stdio::piped());
+        xvfb.arg("-fbdir").arg(tandem.sandbox.folder("screen")).stdout(Stdio::piped());
         let mut server = Process::start(xvfb);
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().expect("Xvfb starts").unwrap();
         tandem.sandbox.set("DISPLAY", format!(":{number}"));
@@ -43,6 +43,11 @@ impl Desktop {
     pub fn run(&self, program: &str, arguments: &[&str]) -> String {
         let output = tool(&self.tandem, program).args(arguments).output().expect("scripts/test installs it");
         String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Four bytes a pixel, after a header.
+    pub fn screen(&self) -> Vec<u8> {
+        std::fs::read(self.tandem.sandbox.path("screen/Xvfb_screen0")).unwrap()
     }
 
     pub fn press(&self, keys: &str) {

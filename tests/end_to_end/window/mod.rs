@@ -54,6 +54,29 @@ fn a_turn_goes_on_while_the_window_is_closed() {
 }
 
 #[test]
+fn a_thread_is_painted_whole_after_a_shorter_one() {
+    let desktop = Desktop::start(Tandem::with_agents().add_agent("grok"));
+    let tandem = &desktop.tandem;
+    tandem.run(&["agent", "new", "Bo", "--provider", "codex", "--folder", "project"]);
+    tandem.run(&["agent", "send", "bo", "hello"]);
+    ["hello", "run: echo one"].into_iter().for_each(|text| drop(tandem.exchange(text)));
+    tandem.run(&["agent", "wait", "bo"]);
+    let window = desktop.open_window("Ada");
+    for title in ["Bo", "Ada"] {
+        desktop.press("alt+Down");
+        desktop.await_title(title);
+        window.await_rest();
+    }
+    let in_parts = desktop.screen();
+    for theme in ["dark", "light"] {
+        tandem.run(&["settings", "set", "theme", theme]);
+        window.await_rest();
+    }
+    let wrong = in_parts.iter().zip(desktop.screen()).filter(|(part, whole)| part.abs_diff(*whole) > 100).count();
+    assert!(wrong < 30, "{wrong} bytes differ from a whole repaint");
+}
+
+#[test]
 fn the_window_outlives_a_killed_hub_and_keeps_the_draft() {
     let desktop = Desktop::start(Tandem::with_agents().add_agent("claude"));
     let _window = desktop.open_window("Ada");
