@@ -3,6 +3,7 @@
 use serde_json::Value;
 use tandem_protocol::{PermissionRequest, ToolCall, ToolKind, ToolState};
 
+use super::grok::replies;
 use crate::dialect::Loose;
 use crate::shown;
 
@@ -24,6 +25,8 @@ pub struct Tool {
     output: String,
     /// What the agent says of it before it runs.
     remark: String,
+    /// It is the call with which Grok asks to leave plan mode.
+    ends_planning: bool,
     failed: bool,
     pub declined: bool,
 }
@@ -39,6 +42,7 @@ impl Tool {
             let given = input.iter().filter(|(name, value)| *name != "variant" && !value.is_null());
             self.input = given.map(|(name, value)| (name.clone(), value.clone())).collect();
         }
+        self.ends_planning |= update["_meta"]["x.ai/tool"]["kind"] == "exit_plan";
         update["locations"][0]["path"].as_str().into_iter().for_each(|path| path.clone_into(&mut self.place));
         if let Some(content) = update["content"].as_array() {
             let diffs: String = content.iter().filter(|part| part["type"] == "diff").map(diff).collect();
@@ -87,6 +91,7 @@ impl Tool {
         let questions: Vec<_> = self.input["questions"].list().iter().map(|one| one["question"].text()).collect();
         let (name, subject) = match name {
             Some(name) => (name, self.subject().to_owned()),
+            None if self.ends_planning => ("Plan", String::new()),
             None if !questions.is_empty() => ("Question", questions.join("\n")),
             None => (self.title.as_str(), shown::output(&shown::arguments(&self.input))),
         };
@@ -99,8 +104,15 @@ impl Tool {
         let output = match state {
             ToolState::Declined => String::new(),
             ToolState::Running | ToolState::Done if !self.diff.is_empty() => shown::output(&self.diff),
+            ToolState::Done if self.ends_planning => replies::APPROVED.to_owned(),
             _ => self.output.clone(),
         };
+        let reply = match name {
+            "Plan" => replies::to_plan(&self.output),
+            "Question" => replies::to_questions(&self.output, &questions),
+            _ => None,
+        };
+        let (output, state) = reply.unwrap_or((output, state));
         ToolCall { kind, name: name.to_owned(), subject, output, state }
     }
 

@@ -1,7 +1,8 @@
+use nix::sys::signal::Signal;
 use serde_json::json;
 
 use super::{configure, grok, last, mcp_server};
-use crate::harness::Tandem;
+use crate::harness::{Tandem, eventually, signal};
 use crate::steps::*;
 
 fn reply(tandem: &Tandem, answers: &[&str]) -> i32 {
@@ -21,30 +22,80 @@ fn questions_are_answered_skipped_or_withdrawn() {
     assert!(asked(&tandem, &ask).starts_with("question: Which? (one or more)\n  1. Red: warm"));
     assert_eq!(reply(&tandem, &["1,2", "my own words"]), 0);
     assert!(last_request(&tandem).contains(r#"\"Which?\"=\"Red, Blue\", \"Why?\"=\"my own words\""#));
-    assert_eq!(last(&tandem, "tool")["subject"], "Which?\nWhy?");
-    assert_thread_survives_a_restart(&tandem);
-
-    asked(&tandem, &ask);
-    answer(&tandem, "deny");
-    asked(&tandem, &ask);
-    tandem.run(&["agent", "stop", "ada"]);
-    assert_eq!((tandem.wait(), last(&tandem, "question")), (0, json!(null)));
+    assert_eq!(last(&tandem, "tool")["text"], "Question: Which?\nWhy?\nRed, Blue\nmy own words");
+    assert_a_second_question_is_skipped_and_a_third_withdrawn(&tandem, &ask);
 }
 
-#[test]
-fn a_plan_is_revised_and_approved_and_an_edit_shows_its_lines() {
+/// Grok in plan mode, and the file that it keeps its plan in.
+fn planning() -> (Tandem, String) {
     let tandem = grok();
     set(&tandem, &["--plan", "on"]);
     tandem.exchange("think");
     let request = last_request(&tandem);
     let start = request.find(tandem.sandbox.path("grok/sessions").to_str().unwrap()).unwrap();
-    let plan = &request[start..][..request[start..].find("plan.md").unwrap() + "plan.md".len()];
+    let plan = request[start..][..request[start..].find("plan.md").unwrap() + "plan.md".len()].to_owned();
+    (tandem, plan)
+}
+
+#[test]
+fn a_plan_that_was_open_at_a_crash_is_asked_about_again_and_never_decided_for_the_person() {
+    let (tandem, plan) = planning();
+    std::fs::write(&plan, "Dig a hole").unwrap();
+    let crash_at_the_plan = || {
+        asked(&tandem, "call: exit_plan_mode {}");
+        let state = std::path::Path::new(&plan).with_file_name("plan_mode.json");
+        let is_saved = |state: String| state.contains(r#""awaiting_plan_approval": true"#);
+        eventually("Grok has saved that it waits", || std::fs::read_to_string(&state).is_ok_and(is_saved));
+        let agent = tandem.actor("Ada")["pid"].clone();
+        signal(&tandem.run(&["status"])["pid"], Some(Signal::SIGKILL));
+        eventually("the agent ends", || !signal(&agent, None));
+    };
+    let reopen = || {
+        tandem.run(&["agent", "warm", "ada"]);
+        tandem.await_item("plan: Wants to carry out this plan:\nDig a hole");
+    };
+    let await_answer = |words: &str| {
+        eventually("the model is told", || last_request(&tandem).contains(words));
+        eventually("it answers", || tandem.thread().last().is_some_and(|item| item.contains("You said: The user")));
+        assert_eq!(tandem.wait(), 0);
+    };
+    crash_at_the_plan();
+    reopen();
+    tandem.run(&["agent", "stop", "ada"]);
+    tandem.run(&["quit"]);
+    assert_eq!(tandem.exchange("one moment"), "assistant: You said: one moment");
+    tandem.run(&["quit"]);
+    reopen();
+    assert!(!tandem.sandbox.model.requests().concat().contains("wants to revise"));
+    tandem.run(&["agent", "reply", "ada", "deeper"]);
+    await_answer("The user said:\\ndeeper");
+    assert_eq!(last(&tandem, "tool")["output"], "deeper");
+    assert_thread_survives_a_restart(&tandem);
+
+    crash_at_the_plan();
+    reopen();
+    tandem.run(&["agent", "answer", "ada", "allow"]);
+    await_answer("The user approved the plan");
+    assert_eq!((&last(&tandem, "tool")["output"], &shown(&tandem)["plan"]), (&json!("Approved."), &json!(false)));
+    assert_thread_survives_a_restart(&tandem);
+}
+
+#[test]
+fn a_plan_is_revised_and_approved_and_an_edit_shows_its_lines() {
+    let (tandem, plan) = planning();
+    let unwritten = asked(&tandem, "call: exit_plan_mode {}");
+    assert_eq!(unwritten, "permission: Wants to leave plan mode and start work: Grok has written no plan.");
+    answer(&tandem, "allow");
+    assert_eq!(shown(&tandem)["plan"], false);
+    set(&tandem, &["--plan", "on"]);
     std::fs::write(plan, "Dig a hole").unwrap();
     tandem.run(&["quit"]);
 
     assert_eq!(asked(&tandem, "call: exit_plan_mode {}"), "plan: Wants to carry out this plan:\nDig a hole");
     assert_eq!(reply(&tandem, &["make it deeper"]), 0);
     assert!(last_request(&tandem).contains("make it deeper") && shown(&tandem)["plan"] == true);
+    let row = last(&tandem, "tool");
+    assert_eq!((&row["output"], &row["state"]), (&json!("make it deeper"), &json!("declined")));
     asked(&tandem, "call: exit_plan_mode {}");
     answer(&tandem, "allow");
     assert_eq!(shown(&tandem)["plan"], false);
@@ -61,8 +112,7 @@ fn a_plan_is_revised_and_approved_and_an_edit_shows_its_lines() {
         answer(&tandem, "allow");
     }
     assert_eq!(shown(&tandem)["plan"], true);
-    tandem.run(&["quit"]);
-    assert!(tandem.thread().contains(&"assistant: Dig a hole".to_owned()));
+    assert_thread_survives_a_restart(&tandem);
 }
 
 #[test]

@@ -86,7 +86,8 @@ fn a_brain_takes_the_accounts_place_and_never_gives_way_to_another_model() {
 
     tandem.run(&["agent", "remove", "ada"]);
     tandem.run(&[&new[..], &["--model", "unlisted"]].concat());
-    assert!(failure(&tandem, "private").contains("lists that model") && !last_request(&tandem).contains("private"));
+    assert!(failure(&tandem, "private").starts_with("error: The model server at http"));
+    assert!(!last_request(&tandem).contains("private"));
     set(&tandem, &["--model", "local:7b"]);
     tandem.exchange("hello");
     assert!(!tandem.sandbox.model.last_headers().contains("secret"));

@@ -90,6 +90,8 @@ fn gemini_converses_and_what_it_lacks_is_refused() {
 #[test]
 fn opencodes_sessions_are_listed_and_go_on_and_an_untrusted_folders_programs_never_run() {
     let tandem = with("opencode");
+    // Two first starts at once both make OpenCode's database, and one fails. This waits for Tandem's.
+    assert_eq!(account(&tandem, "opencode")["state"], "ready");
     assert!(tandem.sandbox.command("git").args(["init", "-q", "project"]).status().unwrap().success());
     cli(&tandem, "project", &["opencode", "run", "begun"]);
     let ran = tandem.sandbox.path("ran");

@@ -58,6 +58,28 @@ fn a_damaged_or_half_written_line_costs_that_line() {
     assert_eq!(last_request(&tandem).matches(BRIEFING).count(), 1);
 }
 
+#[test]
+fn a_record_that_grok_cannot_resume_is_still_listed_and_read_and_is_called_damaged() {
+    let tandem = Tandem::with_agents();
+    cli(&tandem, "project", &["grok", "-p", "begun"]);
+    let id = tandem.run(&["session", "list", "project"])[0]["id"].as_str().unwrap().to_owned();
+    let file = updates(&tandem, &id);
+    let (folder, summary) = (file.parent().unwrap().to_str().unwrap(), file.with_file_name("summary.json"));
+    let whole = fs::read(&summary).unwrap();
+    fs::write(&summary, &whole[..40]).unwrap();
+    fs::write(&file, fs::read_to_string(&file).unwrap().replacen("\"begun\"", "\"beg", 1)).unwrap();
+    import(&tandem, &id);
+    assert_eq!(tandem.thread(), ["assistant: You said: begun"]);
+    for problem in [failure(&tandem, "hello"), tandem.refusal(&["agent", "fork", "ada"])] {
+        assert!(
+            [folder, "is damaged", "Restore its summary.json"].iter().all(|part| problem.contains(part)),
+            "{problem}"
+        );
+    }
+    fs::write(&summary, whole).unwrap();
+    assert_eq!(tandem.exchange("what did I say first?"), "assistant: You began with: begun");
+}
+
 /// It needs the `script` of util-linux for a terminal.
 #[cfg(target_os = "linux")]
 #[test]

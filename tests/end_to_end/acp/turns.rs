@@ -35,12 +35,13 @@ fn a_steer_that_reached_the_context_does_not_go_again_though_the_model_said_noth
     assert_eq!(tandem.wait(), 0);
     assert_eq!(tandem.thread()[2..], ["user: think it over", "note: Stopped."]);
 
-    // A refusal ends the turn, but only after the steers have been taken in.
+    // A refusal ends Grok's turn with the steer taken in, and not yet answered.
     asked(&tandem, "run: echo > refused");
     tandem.run(&["agent", "send", "ada", "not there", "--now"]);
     answer(&tandem, "deny");
-    assert_eq!(last(&tandem, "tool")["state"], "declined");
-    tandem.exchange("hello");
+    let thread = tandem.thread();
+    assert_eq!(thread[thread.len() - 2..], ["user: not there", "assistant: You said: not there"]);
+    assert_eq!(thread.iter().filter(|item| item.contains("not there")).count(), 2);
     assert_eq!(last_request(&tandem).matches("not there").count(), 1);
     assert_thread_survives_a_restart(&tandem);
     assert_eq!(last(&tandem, "tool")["state"], "declined");
@@ -110,6 +111,7 @@ fn a_subagent_asks_through_its_parent_and_stays_out_of_the_thread_and_the_list()
 fn a_message_that_does_not_fit_is_compacted_for_and_the_briefing_stays() {
     let tandem = grok();
     tandem.exchange("one");
+    assert!(tandem.exchange("/context").starts_with("note: Context: 101 of 128000 tokens (0%)\nSystem prompt: "));
     let mut overflow = Some(json!({"message": "This model's maximum prompt length is 128000."}));
     tandem.sandbox.model.rule(move |said, _| {
         overflow.take_if(|_| last_words(said) == Some("big")).map(|error| Answer::Refusal(400, error))

@@ -4,6 +4,7 @@ mod account;
 mod environment;
 mod live;
 pub mod records;
+pub mod replies;
 mod trust;
 
 use std::path::PathBuf;

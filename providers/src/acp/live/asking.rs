@@ -38,8 +38,17 @@ impl Requests {
         }
     }
 
+    /// Takes requests away with an error, which unlike any result is no decision of the person's.
+    pub fn dismiss(&mut self, is_meant: impl Fn(&Asked) -> bool, out: &mut Output) {
+        for asked in self.open.extract_if(.., |asked| is_meant(asked)) {
+            out.frames.push(rpc::unsupported(&asked.call, "an answer now"));
+            out.events.push(Event::Retract(asked.item));
+        }
+    }
+
+    /// The calls that wait for permission.
     pub(super) fn tools(&self) -> Vec<String> {
-        self.open.iter().map(|asked| asked.tool.clone()).collect()
+        self.open.iter().filter(|asked| asked.params["toolCall"].is_object()).map(|asked| asked.tool.clone()).collect()
     }
 }
 

@@ -56,8 +56,7 @@ impl Agent {
         let (command, mut content) = (Prompt::command(&prompt.text).map(|(name, _)| name), blocks(&prompt));
         if command.is_none() && self.briefed == Briefed::No {
             self.briefed = Briefed::InMessage;
-            let text = format!("{BRIEFING_LEAD}{BRIEFING}\n</system-reminder>");
-            content.push(json!({"type": "text", "text": text, "annotations": {"audience": ["assistant"]}}));
+            content.push(reminder(BRIEFING));
         }
         let params = self.about_session(json!({"prompt": content, "_meta": {"promptId": prompt.id}}));
         out.frames.push(self.calls.call(Purpose::Prompt(prompt.id.clone()), "session/prompt", params));
@@ -80,13 +79,19 @@ impl Agent {
             Err(error) => {
                 let Some(prompt) = self.held.pop_front() else { return };
                 let (provider, what, why) = (self.profile.provider, json!(topic), failure::words(error));
-                let cause = format!("{provider} would not take the {} \"{value}\": {why}.", what.text());
-                let remedy = match self.profile.brain {
-                    Some(_) => "Check that the model server is running and lists that model, then release the agent.",
-                    None => "Choose another, then send the message again.",
+                let problem = match self.profile.brain.as_ref().and_then(|brain| brain.endpoint.as_ref()) {
+                    // Grok knows only the models that the server listed, and does not say if it never answered.
+                    Some(url) if topic == Topic::Model => Problem::new(
+                        format!("The model server at {url} could not be reached, or does not offer \"{value}\"."),
+                        "Check that it is running and lists that model, then release the agent.",
+                    ),
+                    _ => Problem::new(
+                        format!("{provider} would not take the {} \"{value}\": {why}.", what.text()),
+                        "Choose another, then send the message again.",
+                    ),
                 };
                 self.begin_turn(Turn { id: prompt.id, is_unread: true, is_stopping: false, compacts: false }, out);
-                self.end_turn(TurnEnd::Failed(Failure::Model, Problem::new(cause, remedy)), out);
+                self.end_turn(TurnEnd::Failed(Failure::Model, problem), out);
             }
         }
     }
@@ -96,6 +101,14 @@ impl Agent {
         out.events.push(Event::TurnStarted);
         out.events.extend(turn.compacts.then_some(Event::Compacting));
         self.turn = Some(turn);
+    }
+
+    /// Goes on with a turn that the agent has ended, with a prompt that only the model sees.
+    pub fn carry_on(&mut self, words: &str, out: &mut Output) {
+        let (id, prompt) = (ItemId::random(), [reminder(words)]);
+        let params = self.about_session(json!({"prompt": prompt, "_meta": {"promptId": id}}));
+        out.frames.push(self.calls.call(Purpose::Prompt(id.clone()), "session/prompt", params));
+        self.turn = Some(Turn { id, is_unread: false, is_stopping: false, compacts: false });
     }
 
     /// ACP has no receipt, so the model's first output stands for one.
@@ -164,6 +177,11 @@ impl Agent {
     pub fn cancel(&self, out: &mut Output) {
         out.frames.push(rpc::notification("session/cancel", self.about_session(json!({}))));
     }
+}
+
+fn reminder(words: &str) -> Value {
+    let text = format!("{BRIEFING_LEAD}{words}\n</system-reminder>");
+    json!({"type": "text", "text": text, "annotations": {"audience": ["assistant"]}})
 }
 
 pub fn blocks(prompt: &Prompt) -> Vec<Value> {

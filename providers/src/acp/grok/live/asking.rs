@@ -7,6 +7,18 @@ use crate::acp::live::Agent;
 use crate::dialect::{Loose, Output};
 use crate::{form, shown};
 
+/// How Grok names the call, when a resumed session asks again about a plan that was left open. No turn runs then.
+const ASKED_AGAIN: &str = "exit-plan-mode-resume-";
+
+pub fn is_asked_again(tool: &str) -> bool {
+    tool.starts_with(ASKED_AGAIN)
+}
+
+/// The person has gone on without deciding on that plan. Any result would start a turn in their name.
+pub fn is_overtaken(agent: &Agent) -> bool {
+    !agent.profile.plan || agent.turn.is_some() || !agent.held.is_empty()
+}
+
 /// Returns whether the request is one of these.
 pub fn ask(agent: &mut Agent, call: &Value, method: &str, params: &Value, out: &mut Output) -> bool {
     match method {
@@ -20,10 +32,17 @@ pub fn ask(agent: &mut Agent, call: &Value, method: &str, params: &Value, out: &
                 out,
             );
         }
+        "_x.ai/exit_plan_mode" if is_asked_again(params["toolCallId"].text()) && is_overtaken(agent) => return false,
         "_x.ai/exit_plan_mode" => {
-            let plan = params["planContent"].as_str().filter(|plan| !plan.trim().is_empty());
-            let text = plan.unwrap_or("Grok has written no plan down, and asks to start work.").to_owned();
-            agent.ask(call, params, Body::Plan { text }, |_, response| Ok(verdict(response)), out);
+            let body = match params["planContent"].as_str().filter(|plan| !plan.trim().is_empty()) {
+                Some(plan) => Body::Plan { text: plan.to_owned() },
+                None => {
+                    let [action, detail] =
+                        ["leave plan mode and start work", "Grok has written no plan."].map(Into::into);
+                    Body::Permission(PermissionRequest { action, detail, reason: None, always: None })
+                }
+            };
+            agent.ask(call, params, body, |_, response| Ok(verdict(response)), out);
         }
         "_x.ai/mcp/elicit" => {
             let body = match form::questions(params) {

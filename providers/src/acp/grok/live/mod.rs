@@ -11,7 +11,7 @@ mod turn;
 use std::collections::{HashMap, VecDeque};
 
 use serde_json::{Value, json};
-use tandem_protocol::{ItemId, Permissions};
+use tandem_protocol::{ItemId, Permissions, Problem};
 
 use self::background::Background;
 use self::steers::Steers;
@@ -23,7 +23,9 @@ use crate::acp::options::{PLAN, Topic};
 use crate::dialect::{Dialect, Loose, Output};
 use crate::prompt::BRIEFING;
 use crate::writers::Claim;
-use crate::{Event, Launch, Request, rpc};
+use crate::{Event, Exit, Launch, Request, rpc};
+
+const NOT_FOUND: &str = "FS_NOT_FOUND";
 
 pub struct Grok {
     agent: Agent,
@@ -38,6 +40,8 @@ pub struct Grok {
     windows: HashMap<String, u64>,
     /// Grok has said that the open turn runs.
     is_running: bool,
+    /// The command that the open turn is, if it is one.
+    command: Option<String>,
     /// The announcement of a turn that came before the end of the last.
     next_turn: Option<Value>,
     /// The report with which Grok gave up on a call of the model. The turn's end says less.
@@ -54,6 +58,7 @@ enum Purpose {
     Steer(ItemId),
     Receipts(Ending),
     Bill,
+    Context(Ending),
     /// Nothing depends on the answer.
     Tell,
 }
@@ -92,7 +97,7 @@ impl Grok {
         if let Some(model) = agent.profile.model.as_deref().filter(|_| agent.session.is_none()) {
             meta["modelId"] = model.into();
         }
-        let is_lost = |error: &Value| error["data"]["code"] == "FS_NOT_FOUND";
+        let is_lost = |error: &Value| error["data"]["code"] == NOT_FOUND;
         agent.opening = Opening { meta, is_early: true, has_tools: false, is_lost, ..agent.opening };
         // Grok has these without advertising them, and does not say which a resumed session is in.
         let current = if agent.session.is_some() { "" } else { "default" };
@@ -107,6 +112,7 @@ impl Grok {
             permissions,
             windows: HashMap::new(),
             is_running: false,
+            command: None,
             next_turn: None,
             last_error: Value::Null,
             steers: Steers::default(),
@@ -128,6 +134,7 @@ impl Grok {
         match (purpose, answer) {
             (Purpose::Copy, _) => self.catch_up(out),
             (Purpose::Receipts(ending), record) => self.on_receipts(ending, record, out),
+            (Purpose::Context(ending), info) => self.on_context(ending, info, out),
             (Purpose::Steer(id), None) => out.events.extend(self.steers.refused(&id)),
             (Purpose::Bill, Some(billing)) => out.events.push(Event::Usage(account::usage(billing))),
             (Purpose::Bill, None) => self.has_bill = false,
@@ -148,12 +155,23 @@ impl Grok {
         match (frame["method"].as_str(), frame.get("id")) {
             (Some(method), Some(id)) if asking::ask(&mut self.agent, id, method, &frame["params"], out) => {}
             (Some(method), None) if self.hear(method, &frame["params"], out) => {}
+            _ if let Some(problem) = self.unreadable(&frame["error"]) => {
+                out.events.push(Event::Exited(Exit::Refused(problem)));
+            }
             _ => {
                 self.learn(&frame["result"]);
                 self.agent.take_frame(frame, out);
             }
         }
         self.begin_next_turn(out);
+    }
+
+    /// If the error is that the session's record is there, and Grok cannot resume from it.
+    fn unreadable(&self, error: &Value) -> Option<Problem> {
+        let session = self.agent.session.as_ref().filter(|_| self.agent.stage == Stage::Opening)?;
+        let code = error["data"]["code"].as_str().filter(|code| code.starts_with("FS_") && *code != NOT_FOUND)?;
+        let record = store::find(&self.agent.opening.folder, session)?;
+        Some(if code == "FS_OTHER" { record.damaged() } else { record.out_of_reach(error["message"].text()) })
     }
 
     /// From the answers to `initialize` and to the call that opens the session.
@@ -191,13 +209,20 @@ impl Grok {
                 self.call(Purpose::Tell, "session/rename", self.agent.about_session(params), out);
             }
         }
+        if asking::is_overtaken(&self.agent) {
+            self.dismiss_old_plan(out);
+        }
         self.steer_or_settle(out);
         self.agent.proceed(out);
         self.agent.requests.outlast_turn = self.background.has_subagents();
         if self.agent.turn.is_none() && !self.background.has_subagents() {
-            self.agent.requests.withdraw(|_| true, out);
+            self.agent.requests.withdraw(|asked| !asking::is_asked_again(&asked.tool), out);
         }
         out.events.extend(self.background.change());
+    }
+
+    fn dismiss_old_plan(&mut self, out: &mut Output) {
+        self.agent.requests.dismiss(|asked| asking::is_asked_again(&asked.tool), out);
     }
 
     /// This switch is for the whole process, which has no other session.

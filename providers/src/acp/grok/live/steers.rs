@@ -55,13 +55,16 @@ impl Steers {
     }
 
     /// A line of the record has a steer's words but not its id, so an older line with the same words must not count.
-    pub fn recorded(&mut self, lines: &[Value], out: &mut Output) {
+    /// Returns whether any was found.
+    pub fn recorded(&mut self, lines: &[Value], out: &mut Output) -> bool {
+        let waiting = self.0.len();
         for params in lines.iter().map(|line| &line["params"]) {
             let Some(text) = params["update"]["content"]["_meta"]["displayText"].as_str() else { continue };
             let at = params["_meta"]["agentTimestampMs"].as_i64().unwrap_or(0);
             let read = self.take(|steer| steer.sent_at_ms <= at && steer.text.trim() == text.trim());
             out.events.extend(read.map(Event::Read));
         }
+        self.0.len() < waiting
     }
 
     /// They run in the order in which they came.

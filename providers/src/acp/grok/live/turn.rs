@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use tandem_protocol::{Item, Provider};
+use tandem_protocol::{Item, ItemId, Provider};
 
 use super::{Grok, Purpose};
 use crate::acp::failure;
+use crate::acp::grok::replies;
 use crate::acp::live::{PROMPT_ID, Turn, blocks};
 use crate::dialect::{Loose, Output};
 use crate::{Prompt, Request, TurnEnd};
@@ -17,8 +18,13 @@ const RECORD_TAIL: i64 = 200;
 /// The record is written a moment behind the notifications.
 const MAX_LOOKS: u8 = 50;
 const MODE_SWITCH: &str = "/always-approve";
+/// Grok leaves this command's report for its own terminal to draw.
+const CONTEXT: &str = "/context";
+/// The turn that follows a decision on a plan that was asked about again.
+const LATE_PLAN: &str = "plan-resume-";
+const ANSWER_STEER: &str = "The user denied that call, so do not repeat it. Act on their latest message.";
 
-/// A turn that is over, and waits for the record to say what it read.
+/// A turn that is over, and waits for an answer such as what the record says it read.
 pub struct Ending {
     end: TurnEnd,
     looks: u8,
@@ -36,6 +42,7 @@ impl Grok {
                 }
                 // Otherwise a turn of Grok's own has got ahead of our prompt, and counts as the start of its turn.
                 self.is_running = turn.id.0 == running;
+                self.command = Prompt::command(queue["runningText"].text()).map(|(name, _)| name.to_owned());
                 out.events.extend(self.steers.became_turn(queue));
             }
             None => self.next_turn = Some(queue.clone()),
@@ -51,6 +58,9 @@ impl Grok {
         let id = queue["runningPromptId"].text();
         let is_stopping = self.background.woke(id);
         self.agent.begin_turn(Turn { id: id.into(), is_unread: false, is_stopping, compacts: false }, out);
+        if let Some(row) = replies::late_plan_row(queue["runningText"].text()).filter(|_| id.starts_with(LATE_PLAN)) {
+            self.agent.transcript.add(Item::new(ItemId::random(), row), &mut out.events);
+        }
         self.on_queue(&queue, out);
     }
 
@@ -74,11 +84,23 @@ impl Grok {
             self.agent.note_read(out);
         }
         self.agent.note_cut_short(reason, out);
+        if self.command.take().is_some_and(|name| name == CONTEXT) && end == TurnEnd::Completed {
+            self.backlog = Some(VecDeque::new());
+            let params = self.agent.about_session(json!({}));
+            return self.call(Purpose::Context(Ending { end, looks: 0 }), "session/info", params, out);
+        }
         if is_in_doubt || self.steers.any_accepted() {
             self.backlog = Some(VecDeque::new());
             return self.look_at_record(Ending { end, looks: 0 }, out);
         }
         self.end_turn(end, out);
+    }
+
+    pub(super) fn on_context(&mut self, ending: Ending, info: Option<&Value>, out: &mut Output) {
+        let report = info.and_then(|info| context_report(&info["result"]["context"]));
+        let note = Item::note(report.unwrap_or_else(|| "Grok did not say what its context holds.".to_owned()));
+        self.agent.transcript.add(note, &mut out.events);
+        self.look_at_record(ending, out);
     }
 
     fn look_at_record(&mut self, Ending { end, looks }: Ending, out: &mut Output) {
@@ -98,8 +120,17 @@ impl Grok {
         if updates().any(|update| update["content"]["_meta"][PROMPT_ID] == turn) {
             self.agent.note_read(out);
         }
-        self.steers.recorded(lines, out);
-        self.end_turn(ending.end, out);
+        let has_new_steer = self.steers.recorded(lines, out);
+        // A refusal ends the turn after the steers have been taken in, and before the model has seen them.
+        let is_refusal =
+            ending.end == TurnEnd::Stopped && self.agent.turn.as_ref().is_some_and(|turn| !turn.is_stopping);
+        if has_new_steer && is_refusal {
+            self.is_running = false;
+            self.steers.turn_ended();
+            self.agent.carry_on(ANSWER_STEER, out);
+        } else {
+            self.end_turn(ending.end, out);
+        }
         self.begin_next_turn(out);
         self.catch_up(out);
     }
@@ -146,9 +177,19 @@ impl Grok {
     }
 
     pub(super) fn stop(&mut self, out: &mut Output) {
+        self.dismiss_old_plan(out);
         self.agent.take_request(Request::Stop, out);
         for (extension, params) in self.background.stop() {
             self.call(Purpose::Tell, extension, self.agent.about_session(params), out);
         }
     }
+}
+
+fn context_report(context: &Value) -> Option<String> {
+    let [used, total, percent] = ["used", "total", "usagePct"].map(|field| context[field].as_u64());
+    let mut lines = vec![format!("Context: {} of {} tokens ({}%)", used?, total?, percent?)];
+    let parts =
+        [("System prompt", "systemPromptTokens"), ("Tools", "toolDefinitionsTokens"), ("Messages", "messageTokens")];
+    lines.extend(parts.iter().filter_map(|(name, field)| Some(format!("{name}: {}", context[field].as_u64()?))));
+    Some(lines.join("\n"))
 }

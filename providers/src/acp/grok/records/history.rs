@@ -8,7 +8,7 @@ use std::path::Path;
 use serde_json::Value;
 use tandem_protocol::{Body, Item};
 
-use crate::acp::grok::name_message;
+use crate::acp::grok::{name_message, replies};
 use crate::acp::live::PROMPT_ID;
 use crate::acp::replay::Replay;
 use crate::dialect::Loose;
@@ -18,11 +18,18 @@ use crate::{COMPACT, Prompt, prompt, shown};
 
 const SAID: &str = "user_message_chunk";
 
-/// `None` if nothing was said.
+/// `None` if nothing was said, and empty if no line with the person's words is whole.
 pub fn first_prompt(updates: &Path) -> Option<String> {
     let lines = BufReader::new(File::open(updates).ok()?).split(b'\n').map_while(Result::ok);
-    let first = lines.filter_map(|line| parse(&line)).find(|params| is_persons(&params["update"]))?;
-    Some(prompt::recorded("", first["update"]["content"]["text"].text(), false).text())
+    let mut has_turn = false;
+    for params in lines.filter_map(|line| parse(&line)) {
+        let update = &params["update"];
+        if is_persons(update) {
+            return Some(prompt::recorded("", update["content"]["text"].text(), false).text());
+        }
+        has_turn |= matches!(update["sessionUpdate"].text(), "agent_message_chunk" | "tool_call" | "turn_completed");
+    }
+    has_turn.then(String::new)
 }
 
 /// A page starts at a prompt or, within a long turn, at a tool call that no earlier call overlaps.
@@ -92,6 +99,11 @@ fn replay(mut lines: Vec<(u64, Value)>, session: &str) -> History {
         // Grok's own ids for events start again in each process.
         let (id, update) = (format!("{session}@{offset}"), &mut params["update"]);
         match update["sessionUpdate"].text() {
+            SAID if update["content"]["_meta"].is_null()
+                && let Some(row) = replies::late_plan_row(update["content"]["text"].text()) =>
+            {
+                replay.add(Item::new(id.as_str(), row));
+            }
             SAID if is_persons(update) => {
                 // A steer is recorded inside the words that Grok puts round it for the model.
                 if let Some(typed) = update["content"]["_meta"]["displayText"].as_str() {

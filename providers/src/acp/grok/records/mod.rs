@@ -100,7 +100,10 @@ async fn change(conversation: &Conversation, deed: &str, params: Value) -> Outco
         let (mut server, _) = serve(command.args(super::ARGUMENTS)).await?;
         Ok(server.call(&format!("_x.ai/session/{deed}"), params).await)
     });
-    changed.await?.explain(format_args!("Grok could not {deed} the session"), remedy::RETRY)
+    changed.await?.explain(format_args!("Grok could not {deed} the session"), remedy::RETRY).map_err(|problem| {
+        let record = store::find(&conversation.folder, &conversation.id);
+        record.filter(|record| !record.summary().is_object()).map_or(problem, |record| record.damaged())
+    })
 }
 
 async fn read_files<T: Send + 'static>(read: impl FnOnce() -> io::Result<T> + Send + 'static) -> Outcome<T> {

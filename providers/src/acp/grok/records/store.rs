@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
+use tandem_protocol::Problem;
 
 use crate::acp::grok::home;
 use crate::acp::trust::settings;
@@ -32,6 +33,20 @@ impl Record {
 
     pub fn summary(&self) -> Value {
         settings(&self.0.join("summary.json")).unwrap_or_default()
+    }
+
+    pub fn damaged(&self) -> Problem {
+        let cause = format!("Grok's record of this session, in {}, is damaged.", self.0.display());
+        let file = if self.summary().is_object() { "that folder" } else { "its summary.json" };
+        Problem::new(
+            cause,
+            format!("Restore {file} from a backup, or start a new agent. This thread can still be read."),
+        )
+    }
+
+    pub fn out_of_reach(&self, why: &str) -> Problem {
+        let cause = format!("Grok cannot use its record in {}: {}.", self.0.display(), why.trim_end_matches('.'));
+        Problem::new(cause, "Check that the files there are yours to read and write, and that the disk has room.")
     }
 
     /// The line of the model's context that has Tandem's briefing. The first is the system prompt.
