@@ -35,16 +35,42 @@ fn a_steer_that_reached_the_context_does_not_go_again_though_the_model_said_noth
     assert_eq!(tandem.wait(), 0);
     assert_eq!(tandem.thread()[2..], ["user: think it over", "note: Stopped."]);
 
-    // A refusal ends Grok's turn with the steer taken in, and not yet answered.
+    // A refusal ends Grok's turn, which must not leave a steer unanswered.
     asked(&tandem, "run: echo > refused");
     tandem.run(&["agent", "send", "ada", "not there", "--now"]);
     answer(&tandem, "deny");
     let thread = tandem.thread();
-    assert_eq!(thread[thread.len() - 2..], ["user: not there", "assistant: You said: not there"]);
+    assert_eq!(thread.last().unwrap(), "assistant: You said: not there");
     assert_eq!(thread.iter().filter(|item| item.contains("not there")).count(), 2);
     assert_eq!(last_request(&tandem).matches("not there").count(), 1);
     assert_thread_survives_a_restart(&tandem);
     assert_eq!(last(&tandem, "tool")["state"], "declined");
+}
+
+#[test]
+fn a_steer_that_came_before_a_request_is_put_to_the_model_after_the_refusal() {
+    let tandem = grok();
+    let input = json!({"command": "echo > refused", "description": "Writes"}).to_string();
+    let call = json!({"index": 0, "id": "c", "function": {"name": "run_terminal_command", "arguments": input}});
+    let choice =
+        json!({"index": 0, "delta": {"role": "assistant", "tool_calls": [call]}, "finish_reason": "tool_calls"});
+    let chunk = json!({"id": "a", "object": "chat.completion.chunk", "created": 0, "model": "m", "choices": [choice]});
+    tandem.exchange("hello");
+    tandem.sandbox.model.rule(move |said, _| {
+        let events = vec![(Pace::OnRelease, chunk.clone()), (Pace::Now, "[DONE]".into())];
+        (last_words(said) == Some("write it")).then_some(Answer::Events(events))
+    });
+    tandem.send("write it");
+    eventually("the model has it", || last_request(&tandem).contains("write it"));
+    tandem.run(&["agent", "send", "ada", "not there", "--now"]);
+    tandem.sandbox.model.release();
+    assert_eq!(tandem.wait(), 10);
+    answer(&tandem, "deny");
+    assert_eq!(last_request(&tandem).matches("not there").count(), 1);
+    assert_eq!(last(&tandem, "user")["state"], "answered");
+    tandem.run(&["quit"]);
+    let said: Vec<_> = tandem.thread().into_iter().filter(|item| item.starts_with("user")).collect();
+    assert_eq!(said, ["user: hello", "user: write it", "user: not there"]);
 }
 
 #[test]
@@ -112,6 +138,7 @@ fn a_message_that_does_not_fit_is_compacted_for_and_the_briefing_stays() {
     let tandem = grok();
     tandem.exchange("one");
     assert!(tandem.exchange("/context").starts_with("note: Context: 101 of 128000 tokens (0%)\nSystem prompt: "));
+    assert_thread_survives_a_restart(&tandem);
     let mut overflow = Some(json!({"message": "This model's maximum prompt length is 128000."}));
     tandem.sandbox.model.rule(move |said, _| {
         overflow.take_if(|_| last_words(said) == Some("big")).map(|error| Answer::Refusal(400, error))

@@ -18,6 +18,8 @@ pub struct Requests {
     pub allows_all: bool,
     /// They may be a subagent's, which works on after the turn.
     pub outlast_turn: bool,
+    /// The session, a subagent's or our own, that was last refused a permission in this turn.
+    pub(super) refused: Option<String>,
 }
 
 pub struct Asked {
@@ -26,14 +28,30 @@ pub struct Asked {
     pub call: Value,
     /// The id of the tool call that waits for it.
     pub tool: String,
+    /// The item with the text of the plan that it is about.
+    plan: Option<ItemId>,
     params: Value,
     reply: Reply,
 }
 
+impl Asked {
+    /// The session that wants the permission, if that is what is asked.
+    fn permission_for(&self) -> Option<&str> {
+        self.params["toolCall"].is_object().then(|| self.params["sessionId"].text())
+    }
+}
+
 impl Requests {
+    /// Whether the session has been refused a permission in this turn, or is waiting for one.
+    pub fn may_refuse(&self, session: &str) -> bool {
+        self.refused.as_deref() == Some(session)
+            || self.open.iter().any(|asked| asked.permission_for() == Some(session))
+    }
+
     pub fn withdraw(&mut self, is_meant: impl Fn(&Asked) -> bool, out: &mut Output) {
         for asked in self.open.extract_if(.., |asked| is_meant(asked)) {
             out.frames.push(rpc::answer(&asked.call, (asked.reply)(&asked.params, None).unwrap_or_default()));
+            out.events.extend(asked.plan.map(Event::Unrecorded));
             out.events.push(Event::Retract(asked.item));
         }
     }
@@ -42,13 +60,14 @@ impl Requests {
     pub fn dismiss(&mut self, is_meant: impl Fn(&Asked) -> bool, out: &mut Output) {
         for asked in self.open.extract_if(.., |asked| is_meant(asked)) {
             out.frames.push(rpc::unsupported(&asked.call, "an answer now"));
+            out.events.extend(asked.plan.map(Event::Retract));
             out.events.push(Event::Retract(asked.item));
         }
     }
 
     /// The calls that wait for permission.
     pub(super) fn tools(&self) -> Vec<String> {
-        self.open.iter().filter(|asked| asked.params["toolCall"].is_object()).map(|asked| asked.tool.clone()).collect()
+        self.open.iter().filter(|asked| asked.permission_for().is_some()).map(|asked| asked.tool.clone()).collect()
     }
 }
 
@@ -59,12 +78,21 @@ impl Agent {
         }
         self.note_read(out);
         self.transcript.close_passage(&mut out.events);
+        let mut plan = None;
         if let Body::Plan { text } = &body {
-            out.events.push(Event::Item(Item::new(ItemId::random(), Body::Assistant { text: text.clone() })));
+            let id = plan.insert(ItemId::random()).clone();
+            out.events.push(Event::Item(Item::new(id, Body::Assistant { text: text.clone() })));
         }
         let tool = params["toolCallId"].as_str().unwrap_or(params["toolCall"]["toolCallId"].text()).to_owned();
         let item = ItemId::random();
-        self.requests.open.push(Asked { item: item.clone(), call: call.clone(), tool, params: params.clone(), reply });
+        self.requests.open.push(Asked {
+            item: item.clone(),
+            call: call.clone(),
+            tool,
+            plan,
+            params: params.clone(),
+            reply,
+        });
         out.events.push(Event::Asked { request: Item::new(item, body), waits: true });
     }
 
@@ -84,7 +112,12 @@ impl Agent {
         let Some(asked) = self.requests.open.extract_if(.., |asked| asked.item == *item).next() else { return };
         if *response == Response::Decide(Decision::Deny) {
             self.transcript.decline(&asked.tool, &mut out.events);
+            self.requests.refused = asked.permission_for().map(str::to_owned).or(self.requests.refused.take());
         }
+        // Only Grok records a plan's text, and only if it is approved within its turn.
+        let is_allowed = matches!(response, Response::Decide(Decision::Allow | Decision::Always));
+        let is_recorded = is_allowed && self.turn.is_some() && asked.permission_for().is_none();
+        out.events.extend(asked.plan.filter(|_| !is_recorded).map(Event::Unrecorded));
         match (asked.reply)(&asked.params, Some(response)) {
             Ok(result) => out.frames.push(rpc::answer(&asked.call, result)),
             Err(again) => self.ask(&asked.call, &asked.params, again, asked.reply, out),

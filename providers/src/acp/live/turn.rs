@@ -108,6 +108,7 @@ impl Agent {
         let (id, prompt) = (ItemId::random(), [reminder(words)]);
         let params = self.about_session(json!({"prompt": prompt, "_meta": {"promptId": id}}));
         out.frames.push(self.calls.call(Purpose::Prompt(id.clone()), "session/prompt", params));
+        self.requests.refused = None;
         self.turn = Some(Turn { id, is_unread: false, is_stopping: false, compacts: false });
     }
 
@@ -154,6 +155,7 @@ impl Agent {
     pub fn end_turn(&mut self, end: TurnEnd, out: &mut Output) {
         let Some(turn) = self.turn.take() else { return };
         self.transcript.end_turn(&mut out.events);
+        self.requests.refused = None;
         if !self.requests.outlast_turn {
             self.requests.withdraw(|_| true, out);
         }

@@ -11,7 +11,7 @@ use crate::acp::failure;
 use crate::acp::grok::replies;
 use crate::acp::live::{PROMPT_ID, Turn, blocks};
 use crate::dialect::{Loose, Output};
-use crate::{Prompt, Request, TurnEnd};
+use crate::{Event, Prompt, Request, TurnEnd};
 
 /// What has not been seen to be read is within this many updates of the record's end.
 const RECORD_TAIL: i64 = 200;
@@ -99,7 +99,9 @@ impl Grok {
     pub(super) fn on_context(&mut self, ending: Ending, info: Option<&Value>, out: &mut Output) {
         let report = info.and_then(|info| context_report(&info["result"]["context"]));
         let note = Item::note(report.unwrap_or_else(|| "Grok did not say what its context holds.".to_owned()));
+        let unrecorded = Event::Unrecorded(note.id.clone());
         self.agent.transcript.add(note, &mut out.events);
+        out.events.push(unrecorded);
         self.look_at_record(ending, out);
     }
 
@@ -121,7 +123,7 @@ impl Grok {
             self.agent.note_read(out);
         }
         let has_new_steer = self.steers.recorded(lines, out);
-        // A refusal ends the turn after the steers have been taken in, and before the model has seen them.
+        // A refusal ends the turn after earlier steers have been taken in, and before the model has seen them.
         let is_refusal =
             ending.end == TurnEnd::Stopped && self.agent.turn.as_ref().is_some_and(|turn| !turn.is_stopping);
         if has_new_steer && is_refusal {
@@ -150,7 +152,9 @@ impl Grok {
             self.steers.give_back_missed(out);
             return self.refuse_mode_switch(out);
         };
-        if !self.is_running || turn.is_stopping || turn.compacts {
+        // A refusal ends the turn, so a steer waits for the decision, and after a refusal for a turn of its own.
+        let may_end = self.agent.session.as_ref().is_some_and(|session| self.agent.requests.may_refuse(session));
+        if !self.is_running || turn.is_stopping || turn.compacts || may_end {
             return;
         }
         while let Some(at) = self.agent.held.iter().position(|prompt| Prompt::command(&prompt.text).is_none())
