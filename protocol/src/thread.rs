@@ -72,6 +72,11 @@ pub struct ToolCall {
     pub state: ToolState,
 }
 
+impl ToolCall {
+    /// The name of the row that questions leave behind. Its output is the answers, a line each.
+    pub const QUESTION: &str = "Question";
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ToolKind {

@@ -92,7 +92,7 @@ impl Tool {
         let (name, subject) = match name {
             Some(name) => (name, self.subject().to_owned()),
             None if self.ends_planning => ("Plan", String::new()),
-            None if !questions.is_empty() => ("Question", questions.join("\n")),
+            None if !questions.is_empty() => (ToolCall::QUESTION, questions.join("\n")),
             None => (self.title.as_str(), shown::output(&shown::arguments(&self.input))),
         };
         let state = match self.is_finished() {
@@ -109,7 +109,7 @@ impl Tool {
         };
         let reply = match name {
             "Plan" => replies::to_plan(&self.output),
-            "Question" => replies::to_questions(&self.output, &questions),
+            ToolCall::QUESTION => replies::to_questions(&self.output, &questions),
             _ => None,
         };
         let (output, state) = reply.unwrap_or((output, state));

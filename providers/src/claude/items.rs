@@ -53,7 +53,7 @@ pub fn block_id(entry: &Value, index: usize) -> ItemId {
 
 fn call(tool: &str, input: &Value) -> ToolCall {
     let (name, subject) = match tool {
-        QUESTION_TOOL => ("Question", questions(input).collect::<Vec<_>>().join("\n")),
+        QUESTION_TOOL => (ToolCall::QUESTION, questions(input).collect::<Vec<_>>().join("\n")),
         PLAN_TOOL => ("Plan", String::new()),
         _ => {
             let subject = SUBJECT_FIELDS.iter().find_map(|field| input[field].as_str());

@@ -93,7 +93,7 @@ pub fn answered(call: &str, questions: &[Value], reply: &Value) -> Item {
 pub fn question_row(id: ItemId, questions: &[&str], answers: &[Vec<String>]) -> Item {
     let output = answers.iter().map(|chosen| chosen.join(", ")).collect::<Vec<_>>().join("\n").trim().to_owned();
     let state = if output.is_empty() { ToolState::Declined } else { ToolState::Done };
-    let (name, subject) = ("Question".to_owned(), questions.join("\n"));
+    let (name, subject) = (ToolCall::QUESTION.to_owned(), questions.join("\n"));
     Item::new(id, Body::Tool(ToolCall { kind: ToolKind::Other, name, subject, output, state }))
 }
 

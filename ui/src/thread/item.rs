@@ -111,7 +111,8 @@ pub fn tool<'a>(id: &ItemId, call: &'a ToolCall, display: &Display, agent: Agent
 /// What the person answered, on one line, if the call put questions to them.
 fn answer_gist(call: &ToolCall) -> Option<String> {
     let answers: Vec<_> = call.output.lines().map(|line| elide(line, GIST_CHARS)).collect();
-    (call.name == "Question" && call.state == ToolState::Done && !answers.is_empty()).then(|| answers.join("  ·  "))
+    (call.name == ToolCall::QUESTION && call.state == ToolState::Done && !answers.is_empty())
+        .then(|| answers.join("  ·  "))
 }
 
 fn fold<'a>(
