@@ -101,6 +101,19 @@ impl Account {
     }
 }
 
+impl Abilities {
+    pub const ALL: Self = Self {
+        images: true,
+        plan: true,
+        auto: true,
+        compact: true,
+        fork: true,
+        rename: true,
+        brain: true,
+        history: true,
+    };
+}
+
 impl Offer {
     /// The model with this id, or with none the provider's default.
     pub fn model(&self, id: Option<&str>) -> Option<&OfferedModel> {

@@ -14,16 +14,6 @@ use super::{STREAM_JSON, control_request};
 use crate::Program;
 use crate::dialect::{Loose, parse};
 
-const ABILITIES: Abilities = Abilities {
-    images: true,
-    plan: true,
-    auto: true,
-    compact: true,
-    fork: true,
-    rename: true,
-    brain: true,
-    history: true,
-};
 const RUN_NOTHING: [&str; 4] = [
     "--no-session-persistence",
     "--strict-mcp-config",
@@ -51,7 +41,7 @@ pub async fn account(program: &Program) -> Outcome<Account> {
             drop(probe.input);
             let _ = timeout(EXIT_DEADLINE, process.wait()).await;
             let state = if who.is_some() { AccountState::Ready } else { AccountState::SignedOut };
-            let offer = Offer { models: offered(greeting["models"].list(), &settings), abilities: ABILITIES };
+            let offer = Offer { models: offered(greeting["models"].list(), &settings), abilities: Abilities::ALL };
             Ok(Account { provider: program.provider, state, who, offer, usage })
         })
         .await

@@ -13,16 +13,6 @@ use crate::Program;
 use crate::dialect::Loose;
 use crate::rpc::Server;
 
-const ABILITIES: Abilities = Abilities {
-    images: true,
-    plan: true,
-    auto: true,
-    compact: true,
-    fork: true,
-    rename: true,
-    brain: true,
-    history: true,
-};
 /// The network's silence must not make the whole account look broken.
 const NETWORK_DEADLINE: Duration = Duration::from_secs(8);
 
@@ -40,7 +30,7 @@ pub async fn account(program: &Program) -> Outcome<Account> {
                 None => Usage::default(),
             };
             let state = if who.is_some() { AccountState::Ready } else { AccountState::SignedOut };
-            let offer = Offer { models: offered(&models, config), abilities: ABILITIES };
+            let offer = Offer { models: offered(&models, config), abilities: Abilities::ALL };
             Ok(Account { provider: program.provider, state, who, offer, usage })
         })
         .await

@@ -9,17 +9,6 @@ use crate::Program;
 use crate::acp::{options, serve};
 use crate::dialect::Loose;
 
-/// Grok takes images though it advertises that it does not.
-const ABILITIES: Abilities = Abilities {
-    images: true,
-    plan: true,
-    auto: true,
-    compact: true,
-    fork: true,
-    rename: true,
-    brain: true,
-    history: true,
-};
 const API_KEY: &str = "xai.api_key";
 /// The bill comes over the network, whose silence must not make the whole account look broken.
 const BILLING_DEADLINE: Duration = Duration::from_secs(8);
@@ -29,7 +18,8 @@ pub async fn account(program: &Program) -> Outcome<Account> {
         let (mut server, hello) = serve(command.args(super::ARGUMENTS)).await?;
         let sign_in = server.call("_x.ai/auth/info", json!({})).await?;
         let mut account = Account::new(program.provider, AccountState::Ready);
-        account.offer = Offer { models: models(&hello["_meta"]["modelState"]), abilities: ABILITIES };
+        // Grok takes images though it advertises that it does not.
+        account.offer = Offer { models: models(&hello["_meta"]["modelState"]), abilities: Abilities::ALL };
         match sign_in["methodId"].as_str() {
             None => account.state = AccountState::SignedOut,
             Some(API_KEY) => {
